@@ -1,0 +1,3 @@
+from dokhae.cli.main import main
+
+main()

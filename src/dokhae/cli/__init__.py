@@ -1,0 +1,1 @@
+"""The `dokhae` command. Each module parses, calls one library function and prints."""

@@ -1,0 +1,89 @@
+"""Entry point: finds the command, and turns errors into one line and an exit status."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from dokhae import __version__
+from dokhae.errors import InputError
+from dokhae.terminal import printable
+
+# Command -> the module whose `app` holds it. Only the module that was asked for is imported.
+_MODULES = {
+    "ask": "ask",
+    "index": "index",
+    "predict": "evaluate",
+    "score": "evaluate",
+    "eval": "evaluate",
+    "train": "train",
+    "tokenizer": "tokenizer",
+    "vectors": "vectors",
+    "rnn": "rnn",
+}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"dokhae {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Ask questions of Korean and English documents; train and score readers."""
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(record.getMessage())
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    app = typer.Typer(add_completion=False, callback=_root, pretty_exceptions_enable=False)
+    wanted = _MODULES.get(arguments[0]) if arguments else None
+    for module in [wanted] if wanted else dict.fromkeys(_MODULES.values()):
+        app.add_typer(import_module(f"dokhae.cli.{module}").app)
+
+    log = logging.getLogger("dokhae")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        return int(app(list(arguments) or ["--help"], "dokhae", standalone_mode=False) or 0)
+    except InputError as error:
+        log.error("dokhae: %s", error)
+        return 2
+    except typer.TyperException as error:
+        log.error("dokhae: %s Add --help for usage.", error.format_message())
+        return 2
+    except OSError as error:
+        log.error("dokhae: %s", error)
+        return 1
+    finally:
+        log.removeHandler(handler)
+
+
+def main() -> None:
+    """Run the process's command line, with UTF-8 output under any locale."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Under an ASCII locale Python hands over UTF-8 arguments as lone surrogates.
+    arguments = [
+        argument
+        if os.path.lexists(argument)
+        else argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+        for argument in sys.argv[1:]
+    ]
+    sys.exit(run(arguments))

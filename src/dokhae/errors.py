@@ -1,0 +1,31 @@
+"""The one error that users are meant to see, and the check for optional dependencies."""
+
+from importlib.util import find_spec
+
+_EXTRAS = {
+    "train": ("torch", "transformers", "accelerate"),
+    "tokenizer": ("numba", "sentencepiece"),
+    "vectors": ("numba",),
+    "plot": ("matplotlib",),
+    "kiwi": ("kiwipiepy",),
+}
+
+
+class InputError(ValueError):
+    """Bad input or usage. The message is one line: the file or value, the cause, the remedy."""
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Stop with the install command unless the libraries of `extra` are present."""
+    if not all(find_spec(module) for module in _EXTRAS[extra]):
+        raise InputError(
+            f'{purpose} needs the "{extra}" extra; '
+            f'in the dokhae checkout, run: pip install ".[{extra}]"'
+        )
+
+
+def require_positive(**options: float | None) -> None:
+    """Refuse an option that is zero, negative or NaN. None stands for its default."""
+    for name, value in options.items():
+        if value is not None and not value > 0:
+            raise InputError(f"{name} is {value}; give a number above 0")

@@ -1,0 +1,1 @@
+"""Hangul, normalisation with offsets, sentences, and reading text files."""
