@@ -1,6 +1,8 @@
 """Bytes to text, for the encodings in which Korean and English files are saved."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 
@@ -35,3 +37,16 @@ def read_bytes(path: StrPath, limit: int) -> bytes:
 def read_text(path: StrPath, limit: int = 1 << 30) -> str:
     """Read a whole text file of at most `limit` bytes."""
     return decode(read_bytes(path, limit), path)
+
+
+def parse_json(text: str, name: StrPath, line: int = 1) -> Any:
+    """Parse JSON that begins at `line` of the file `name`."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name}: line {line + error.lineno - 1}, column {error.colno} is not valid JSON "
+            f"({error.msg}); mend it, or save the file again"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{name}: its JSON is nested too deeply or has a huge number") from None

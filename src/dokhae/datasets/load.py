@@ -1,0 +1,108 @@
+"""Recognise a dataset's layout from its content: SQuAD-style JSON, JSON Lines, or a table."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from dokhae.datasets.example import Dataset, Example
+from dokhae.datasets.records import field_name, to_example
+from dokhae.errors import InputError
+from dokhae.storage import StrPath
+from dokhae.text.files import parse_json, read_text
+from dokhae.text.tables import read_rows
+
+Records = Iterator[tuple[str, Any]]  # where each record stands, and the record
+
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[{\]])")
+_HANGUL = re.compile("[가-힣\u1100-\u11ff]")
+_LATIN = re.compile("[A-Za-z]")
+
+
+def load_dataset(path: StrPath | Dataset) -> Dataset:
+    """Read KorQuAD 1.0, SQuAD, KLUE-MRC, JSON Lines or CSV. A `Dataset` passes through."""
+    if isinstance(path, Dataset):
+        return path
+    name, text = str(path), read_text(path)
+    records = _json_records(text, name) if _JSON_START.match(text) else _table_records(text, name)
+    examples = []
+    klue = False
+    for number, (where, record) in enumerate(records, 1):
+        examples.append(to_example(record, number, f"{name}: {where}"))
+        klue = klue or ("guid" in record and "question_type" in record)
+    if not examples:
+        raise InputError(f"{name}: has no questions; expected KorQuAD, SQuAD, JSON Lines or CSV")
+    return Dataset(name, tuple(examples), "klue" if klue else _metric_by_language(examples))
+
+
+def _metric_by_language(examples: list[Example]) -> str:
+    """KorQuAD's scorer for mostly Korean answers. A bare number takes its question's language."""
+    korean = 0
+    for example in examples:
+        answer = example.answers[0] if example.answers else ""
+        has_letters = _HANGUL.search(answer) or _LATIN.search(answer)
+        korean += bool(_HANGUL.search(answer if has_letters else example.question))
+    return "korquad" if 2 * korean >= len(examples) else "squad"
+
+
+def _json_records(text: str, name: str) -> Records:
+    if _is_json_lines(text):
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                yield f"line {number}", parse_json(line, name, number)
+        return
+    content = parse_json(text, name)
+    items = content.get("data", [content]) if isinstance(content, dict) else content
+    number = 0
+    try:
+        for item in items:
+            for record in _questions(item):
+                number += 1
+                yield f"question {number}", record
+    except (KeyError, TypeError):
+        raise InputError(
+            f'{name}: no list of "paragraphs" with "qas" after question {number}; '
+            "expected KorQuAD or SQuAD layout"
+        ) from None
+
+
+def _is_json_lines(text: str) -> bool:
+    first, _, rest = text.strip().partition("\n")
+    try:
+        return bool(rest) and isinstance(json.loads(first), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _questions(item: Any) -> Iterator[Any]:
+    """The flat records of an article, or the item itself if it is one."""
+    if "paragraphs" not in item:
+        yield item
+        return
+    for paragraph in item["paragraphs"]:
+        for question in paragraph["qas"]:
+            yield {**question, "context": paragraph.get("context")}
+
+
+def _table_records(text: str, name: str) -> Records:
+    rows = iter(read_rows(text, name))
+    for _, cells in rows:  # titles and notes may stand above the header
+        header = [field_name(cell) for cell in cells]
+        if {"question", "context"} <= set(header):
+            break
+    else:
+        raise InputError(
+            f'{name}: has no "question" and "context" columns; '
+            "expected KorQuAD, SQuAD, JSON Lines, or CSV with a header row"
+        )
+    for column in ("question", "context", "answer"):
+        if header.count(column) > 1:
+            raise InputError(f'{name}: two columns stand for "{column}"; rename or remove one')
+    for line, cells in rows:
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{name}: line {line} has {len(cells)} cells under {len(header)} headings; "
+                "put quotes around a cell that holds the separator"
+            )
+        if [field_name(cell[:20]) for cell in cells] != header:  # joined files repeat the header
+            yield f"line {line}", dict(zip(header, cells + [""] * len(header), strict=False))
