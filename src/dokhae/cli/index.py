@@ -1,3 +1,21 @@
+"""dokhae index"""
+
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 app = typer.Typer()
+
+
+@app.command()
+def index(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The index's folder.")
+    ],
+) -> None:
+    """Store a search index of documents, or bring one up to date."""
+    from dokhae.search import Index
+
+    Index.build(paths, output)

@@ -1,0 +1,62 @@
+"""Search terms that suit Korean without a morphological analyser.
+
+Korean glues particles to words and spaces compounds at will, so its terms are pairs of
+syllables, and the first syllable of each word, which is all there is of 꽃 in 꽃은. Latin words
+and numbers are terms by their first characters. A term is a 32-bit number: there is no
+vocabulary to build, store or load.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+_SYLLABIC, _LETTER, _DIGIT = 1, 2, 3
+_RANGES = {
+    _SYLLABIC: ("가힣", "ㄱㆎ", "ぁヺ", "㐀鿿"),
+    _LETTER: ("az", "ßö", "øʯ", "\u0370\u10ff", "\u1e00\u1fff"),
+    _DIGIT: ("09",),
+}
+_STEM = 6  # Letters kept of a word: "invented" and "inventor" meet.
+_LONGEST_NUMBER = 16
+
+
+def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
+    """Return every term of `texts`, repeats included, and the index of the text of each."""
+    folded = [normalize("NFC", text).lower().encode("utf-16-le", "replace") for text in texts]
+    table, classes = _tables()
+    codes = table[np.frombuffer(b"\0\0".join([*folded, bytes(2 * _LONGEST_NUMBER)]), "<u2")]
+    kinds = classes[codes]
+    begins = kinds != np.roll(kinds, 1)
+    syllabic = kinds == _SYLLABIC
+
+    pairs = np.flatnonzero(syllabic[:-1] & syllabic[1:])
+    firsts = np.flatnonzero(syllabic & begins)
+    words = np.flatnonzero((kinds > _SYLLABIC) & begins)
+    hashes = np.full(len(words), 2166136261, np.uint32)  # FNV-1a, over all words at once
+    going = np.arange(len(words))
+    for n in range(_LONGEST_NUMBER):
+        hashes[going] = (hashes[going] ^ codes[words[going] + n]) * np.uint32(16777619)
+        going = going[~begins[words[going] + n + 1]]
+        if n + 1 == _STEM:
+            going = going[kinds[words[going]] == _DIGIT]
+        if not len(going):
+            break
+
+    keys = np.concatenate([codes[pairs] << 16 | codes[pairs + 1], codes[firsts], hashes])
+    owners = np.arange(len(texts)).repeat([len(text) // 2 + 1 for text in folded])
+    return keys, owners[np.concatenate([pairs, firsts, words])]
+
+
+@cache
+def _tables() -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    """For each UTF-16 unit: itself with full-width forms narrowed, and its class."""
+    table = np.arange(1 << 16, dtype=np.uint32)
+    table[0xFF01:0xFF5F] -= 0xFEE0
+    classes = np.zeros(1 << 16, np.uint8)
+    for kind, ranges in _RANGES.items():
+        for bounds in ranges:
+            classes[ord(bounds[0]) : ord(bounds[1]) + 1] = kind
+    return table, classes
