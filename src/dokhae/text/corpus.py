@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from dokhae.errors import InputError
 from dokhae.storage import StrPath
@@ -59,6 +59,16 @@ def read_corpus(paths: StrPath | Iterable[StrPath]) -> Iterator[str]:
         raise InputError(f"{files[0]}: the corpus holds no text; give one with some")
 
 
+def read_lines(file: BinaryIO, name: StrPath, cut: bool = False) -> Iterator[str]:
+    """Yield every line as it is, less its line end. `cut` lets very long ones come in parts."""
+    for block in _blocks(_byte_stream(file, name), name, cut):
+        text = decode(block, name)
+        # Not splitlines: U+2028 and its like may stand inside a JSON string.
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        yield from text.removesuffix("\n").split("\n")
+
+
 def _suffix(path: Path) -> str:
     """Return the suffix that names the content: ".jsonl" for "a.JSONL.gz"."""
     return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
@@ -87,23 +97,31 @@ def _folder_files(folder: Path) -> list[Path]:
 def _texts(path: Path) -> Iterator[str]:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            head = file.peek(16)
-            records = _suffix(path) in _JSON or (not _suffix(path) and head.startswith(b'{"'))
-            # Blocks are cut at a line-end byte, which in UTF-16 is half a character.
-            wide = head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            stream = codecs.EncodedFile(file, "utf-8", "utf-16") if wide else file
-            blocks = _blocks(stream.read, path, cut_lines=not records)
-            lines = chain.from_iterable(_lines(decode(block, path)) for block in blocks)
+            records = _suffix(path) in _JSON or (not _suffix(path) and file.peek(2)[:2] == b'{"')
+            lines = read_lines(file, path, cut=not records)
             yield from _records(lines, path) if records else lines
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read ({cause}); check that the file is whole") from None
 
 
-def _blocks(read: Callable[[int], bytes], path: Path, cut_lines: bool) -> Iterator[bytes]:
+def _byte_stream(file: BinaryIO, name: StrPath) -> Iterator[bytes]:
+    """Yield the bytes, with UTF-16 as UTF-8: there, a line-end byte may be half a character."""
+    head = file.read(BLOCK_BYTES)
+    blocks = chain([head], iter(lambda: file.read(BLOCK_BYTES), b""))
+    if head[:2] not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        yield from blocks
+        return
+    try:
+        yield from map(str.encode, codecs.iterdecode(blocks, "utf-16"))
+    except UnicodeError:
+        raise InputError(f"{name}: is broken UTF-16; save it as UTF-8") from None
+
+
+def _blocks(stream: Iterable[bytes], path: StrPath, cut_lines: bool) -> Iterator[bytes]:
     """Yield blocks that end with a line or, if `cut_lines`, with a word of a very long one."""
     held = bytearray()
-    while block := read(BLOCK_BYTES):
+    for block in stream:
         # A final CR waits for the LF that may follow it.
         end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         if not end and cut_lines and len(held) + len(block) > BLOCK_BYTES:
@@ -116,13 +134,6 @@ def _blocks(read: Callable[[int], bytes], path: Path, cut_lines: bool) -> Iterat
             raise InputError(f"{path}: has a line over {MAX_RECORD_BYTES >> 20} MiB; split it")
     if held:
         yield bytes(held)
-
-
-def _lines(block: str) -> list[str]:
-    # Not splitlines: U+2028 and its like may stand inside a JSON string.
-    if "\r" in block:
-        block = block.replace("\r\n", "\n").replace("\r", "\n")
-    return block.removesuffix("\n").split("\n")
 
 
 def _records(lines: Iterable[str], path: Path) -> Iterator[str]:

@@ -20,9 +20,10 @@ _PLACES: dict[str, Place] = {"CHOSEONG": "initial", "JUNGSEONG": "medial", "JONG
 _BLOCKS = ((0x1100, 0x11FF), (0xA960, 0xA97F), (0xD7B0, 0xD7FF), (0x3131, 0x318E))
 _SYLLABLES = re.compile("[가-힣]+")
 _COMPOSABLE = re.compile("[가-힣]?[\u1100-\u11ff]+")
-# Clusters are named with hyphens (RIEUL-KIYEOK), except for the modern diphthongs.
+# Clusters are named with hyphens (RIEUL-KIYEOK), except for these diphthongs.
 _DIPHTHONGS = {
-    "WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I", "YI": "EU-I"
+    "WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I",
+    "YI": "EU-I", "ARAEAE": "ARAEA-I",
 }  # fmt: skip
 
 
@@ -85,9 +86,12 @@ def compose(text: str, *, compatibility: bool = False, clusters: bool = False) -
 @cache
 def _names() -> dict[str, tuple[str, str]]:
     """Map each jamo to its form and letter: U+11A8 is ("JONGSEONG", "KIYEOK")."""
-    jamo = (chr(code) for first, last in _BLOCKS for code in range(first, last + 1))
-    names = {character: unicodedata.name(character, "").split() for character in jamo}
-    return {character: (name[1], name[2]) for character, name in names.items() if len(name) == 3}
+    names = {}
+    for character in (chr(code) for first, last in _BLOCKS for code in range(first, last + 1)):
+        if name := re.fullmatch(r"HANGUL (\w+) (.+)", unicodedata.name(character, "")):
+            parts = (_DIPHTHONGS.get(part, part) for part in name[2].split("-"))
+            names[character] = name[1], "-".join(parts)
+    return names
 
 
 @cache
@@ -104,7 +108,7 @@ def _forms(form: str) -> dict[int, str]:
 def _clusters() -> dict[str, str]:
     clusters = {}
     for character, (form, letter) in _names().items():
-        letters = "-".join(_DIPHTHONGS.get(part, part) for part in letter.split("-")).split("-")
+        letters = letter.split("-")
         if len(letters) > 1 and all((form, part) in _by_name() for part in letters):
             clusters[character] = "".join(_by_name()[form, part] for part in letters)
     return clusters

@@ -10,8 +10,6 @@ rarer. A pair therefore waits under a ceiling that ignores its symbols, and afte
 top it is watched: scored again whenever a merge uses one of them.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -55,9 +53,8 @@ def learn_merges(
     known = np.full(2 * len(occurrences), NONE, np.int32)
     watchers = np.full(len(occurrences), NONE, np.int32)
     merges = np.empty((limit, 2), np.int32)
-    done = _train(
-        cells, by_symbol, occurrences, pairs, heap, sites, known, watchers, watches, merges, likelihood
-    )  # fmt: skip
+    tables = (pairs, heap, sites, known, watchers, watches)
+    done = _train(cells, by_symbol, occurrences, *tables, merges, likelihood)
     return [(left, right) for left, right in merges[:done].tolist()]
 
 
@@ -92,6 +89,7 @@ def _train(
     merges: Indices,
     likelihood: bool,
 ) -> int:
+    """Fill `merges` and return how many. `scratch` starts as the cells in order of symbol."""
     total = 0
     for count in occurrences:
         total += count
@@ -113,7 +111,9 @@ def _train(
             break
         best = heap[0].pair
         pair = pairs[best]
-        score = _gain(cells, pair, sites, occurrences, total) if likelihood else float(pair.count)
+        score = float(pair.count)
+        if likelihood:
+            score = _gain(cells, pairs, best, sites, occurrences, total)
         if likelihood and not pair.watched:
             # Each symbol heads a linked list of watches; watch 2p + side is on pair p.
             pair.watched = True
@@ -135,24 +135,25 @@ def _train(
         for symbol in (pair.left, pair.right):
             watch = watchers[symbol]
             while watch != NONE:
-                other = pairs[watch // 2]
-                score = _gain(cells, other, sites, occurrences, total)
-                settle(heap, size, pairs, other.place, score, heap[other.place].order, watch // 2)
+                other, place = watch // 2, pairs[watch // 2].place
+                score = _gain(cells, pairs, other, sites, occurrences, total)
+                settle(heap, size, pairs, place, score, heap[place].order, other)
                 watch = watches[watch]
     return done
 
 
 @njit(cache=True)
-def _gain(cells: Records, pair: Any, sites: Indices, occurrences: Ints, total: int) -> float:
+def _gain(
+    cells: Records, pairs: Records, number: int, sites: Indices, occurrences: Ints, total: int
+) -> float:
+    pair = pairs[number]
     count, same = pair.count, pair.left == pair.right
     if same and count:
         # "aaa" holds the pair (a, a) twice, but merges once.
         count, taken = 0, NONE
         for at in sites[pair.first : pair.last]:
-            cell = cells[at]
-            if at != taken and cell.symbol == pair.left and cell.after != NONE:
-                if cells[cell.after].symbol == pair.left:
-                    count, taken = count + cell.weight, cell.after
+            if at != taken and cells[at].pair == number:
+                count, taken = count + cells[at].weight, cells[at].after
     if count == 0:
         return 0.0
     return likelihood_gain(count, occurrences[pair.left], occurrences[pair.right], same, total)

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import tokenizers
@@ -108,9 +109,14 @@ class Tokenizer:
             raise InputError("got one string where a list of texts belongs; use encode for it")
         prepared = list(texts)
         restores: list[Restore | None] = [None] * len(prepared)
+        if self._normalizes:
+            for i, text in enumerate(prepared):
+                if not unicodedata.is_normalized("NFC", text):
+                    prepared[i] = unicodedata.normalize("NFC", text)
+                    restores[i] = _from_nfc(text)
         if self._morphemes:
-            for i, (marked, restore) in enumerate(list(mark_morphemes(prepared))):
-                prepared[i], restores[i] = marked, restore
+            for i, (marked, unmark) in enumerate(list(mark_morphemes(prepared))):
+                prepared[i], restores[i] = marked, _then(unmark, restores[i])
         return prepared, restores
 
     def _pad(self, encoded: list[tokenizers.Encoding]) -> None:
@@ -121,6 +127,24 @@ class Tokenizer:
         longest = max(map(len, encoded), default=0)
         for encoding in encoded:
             encoding.pad(longest, pad_id=self._library.token_to_id(token), pad_token=token)
+
+
+def _from_nfc(text: str) -> Restore:
+    """The library's own NFC loses track of offsets, and would end a token inside a syllable."""
+
+    @cache
+    def mapping() -> Restore:
+        from dokhae.text.normalize import normalize
+
+        # Invisible characters stay in a tokenizer's text, so they are hidden from `normalize`.
+        invisible = {ord(c): "\n" for c in set(text) if not c.isprintable()}
+        return normalize(text.translate(invisible)).to_original
+
+    return lambda start, end: mapping()(start, max(end, start + 1))
+
+
+def _then(first: Restore, second: Restore | None) -> Restore:
+    return (lambda start, end: second(*first(start, end))) if second else first
 
 
 def load_tokenizer(source: StrPath) -> Tokenizer:

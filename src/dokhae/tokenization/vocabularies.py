@@ -12,6 +12,8 @@ from dokhae.tokenization.options import Options
 from dokhae.tokenization.pipeline import CONTINUATION, Vocabulary, reserved_tokens
 from dokhae.tokenization.words import Words, code_blocks, count_words
 
+_EMPTY = "the corpus holds no words; give one with some"
+
 
 def learn_vocabulary(texts: Iterable[str], options: Options) -> Vocabulary:
     """Learn from NFC `texts` as many tokens as `options.vocab_size` leaves room for."""
@@ -25,7 +27,7 @@ def learn_vocabulary(texts: Iterable[str], options: Options) -> Vocabulary:
         return Vocabulary(_characters(texts, options)[:room])
     words = count_words(texts, options)
     if not len(words.counts):
-        raise InputError("the corpus holds no words; give one with some")
+        raise InputError(_EMPTY)
     if options.kind == "word":
         strings = list(words.strings())
         return Vocabulary([strings[i] for i in np.argsort(-words.counts, kind="stable")[:room]])
@@ -42,6 +44,8 @@ def _characters(texts: Iterable[str], options: Options) -> list[str]:
     for block in code_blocks(texts, options):
         seen = np.bincount(block)
         counts[: len(seen)] += seen
+    if counts.sum() == counts[ord("\n")]:
+        raise InputError(_EMPTY)
     counts[[ord(" "), *MODERN_JAMO * options.jamo]] += 1
     codes = np.flatnonzero(counts)
     return [chr(code) for code in codes[np.argsort(-counts[codes], kind="stable")]]

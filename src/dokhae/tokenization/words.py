@@ -2,13 +2,15 @@
 
 A word is what `pipeline` hands to the model: one punctuation mark, or a run of other characters
 that are not white space. It may begin with a mark that says how it joins the word before.
+
+The table knows a word by its 64-bit hash alone, which saves two cache misses a word. Among ten
+million distinct words, the chance that any two share a count for that reason is 3 in a million.
 """
 
 import string
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +29,10 @@ BLOCK_CHARACTERS = 1 << 17
 # The merge trainer's 32-bit indices reach three times this.
 MAX_CHARACTERS = 700_000_000
 _UNSEEN, _LETTER, _PUNCTUATION, _WHITE, _BOUNDARY = range(5)
+# A slot of the table: a word's hash, and its number counted from 1.
 _HASH, _WORD = 0, 1
+# Unsigned, because signed overflow is undefined in compiled code.
+_MIX = np.uint64(0x2545F4914F6CDD1D)
 
 
 @dataclass(frozen=True)
@@ -68,54 +73,44 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
 
 def count_words(texts: Iterable[str], options: Options) -> Words:
     """Count the words of NFC `texts`, in the order in which they first appear."""
-    counter = _Counter(options)
-    # Counting frees the interpreter, so the next block is read and unpacked meanwhile.
-    with ThreadPoolExecutor(1) as pool:
-        counting = pool.submit(int)
-        for block in code_blocks(texts, options):
-            counting.result()
-            counting = pool.submit(counter.add, block)
-        counting.result()
-    starts = counter.starts[: counter.size + 1]
-    return Words(counter.characters[: starts[-1]], starts, counter.counts[: counter.size])
+    classes = np.full(sys.maxunicode + 1, _UNSEEN, np.uint8)
+    classes[ord(BOUNDARY)] = _BOUNDARY
+    marked_after, mark, longest = _UNSEEN, 0, MAX_CHARACTERS
+    if options.kind == "wordpiece":
+        marked_after, mark, longest = _BOUNDARY, ord(BOUNDARY), options.longest_word
+    elif options.kind != "word":
+        marked_after, mark, longest = _WHITE, ord(SPACE), options.longest_word
+        classes[[ord(SPACE), ord(ESCAPE)]] = _WHITE
 
+    size, slots = 0, np.zeros((1, 2), np.int64)
+    characters, starts, counts = (
+        np.zeros(1, np.uint32),
+        np.zeros(1, np.int64),
+        np.zeros(1, np.int64),
+    )
+    for block in code_blocks(texts, options):
+        kinds = classes.take(block)
+        if not kinds.all():
+            for code in set(block[kinds == _UNSEEN].tolist()):
+                classes[code] = _classify(chr(code))
+            kinds = classes.take(block)
+        found = np.empty((len(block), 4), np.int64)
+        found = found[: _find_words(block, kinds, marked_after, longest, found)]
 
-class _Counter:
-    """A hash table with open addressing. A slot holds a word's hash and its number plus one."""
-
-    def __init__(self, options: Options) -> None:
-        self.size = 0
-        self.slots = np.zeros((1, 2), np.uint32)
-        self.characters = np.zeros(1, np.uint32)
-        self.starts, self.counts = np.zeros(1, np.int64), np.zeros(1, np.int64)
-        self.classes = np.full(sys.maxunicode + 1, _UNSEEN, np.uint8)
-        self.classes[ord(BOUNDARY)] = _BOUNDARY
-        # After which class a word is marked, with what, and where a long word is cut.
-        self.rule = (_UNSEEN, 0, MAX_CHARACTERS)
-        if options.kind == "wordpiece":
-            self.rule = (_BOUNDARY, ord(BOUNDARY), options.longest_word)
-        elif options.kind != "word":
-            self.rule = (_WHITE, ord(SPACE), options.longest_word)
-            self.classes[[ord(SPACE), ord(ESCAPE)]] = _WHITE
-
-    def add(self, block: Codes) -> None:
-        for code in np.unique(block[self.classes.take(block) == _UNSEEN]).tolist():
-            self.classes[code] = _classify(chr(code))
-        # Room for the worst case, in which every character is a new word.
-        words, characters = self.size + len(block), self.starts[self.size] + 2 * len(block)
-        if characters > MAX_CHARACTERS:
+        # Room for the worst case, in which every word is new.
+        words = size + len(found) + 1
+        characters = _at_least(characters, starts[size] + 2 * len(block))
+        starts, counts = _at_least(starts, words), _at_least(counts, words)
+        if 2 * words > len(slots):
+            slots, smaller = np.zeros((2 << words.bit_length(), 2), np.int64), slots
+            _rehash(smaller, slots)
+        size = _tally(block, found, mark, slots, characters, starts, counts, size)
+        if starts[size] > MAX_CHARACTERS:
             raise InputError(
                 f"the corpus's distinct words have over {MAX_CHARACTERS:,} characters; "
                 "train on a sample of it"
             )
-        self.characters = _at_least(self.characters, characters)
-        self.starts, self.counts = _at_least(self.starts, words), _at_least(self.counts, words)
-        if 2 * words > len(self.slots):
-            larger = np.zeros((2 << words.bit_length(), 2), np.uint32)
-            _rehash(self.slots, larger)
-            self.slots = larger
-        table = (self.slots, self.characters, self.starts, self.counts)
-        self.size = _count(block, self.classes, *self.rule, *table, self.size)
+    return Words(characters[: starts[size]], starts[: size + 1], counts[:size])
 
 
 def _classify(character: str) -> int:
@@ -134,63 +129,70 @@ def _at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
     return larger
 
 
-@njit(cache=True, nogil=True)
-def _rehash(slots: Codes, larger: Codes) -> None:
-    for old in range(len(slots)):
-        if slots[old, _WORD]:
-            slot = slots[old, _HASH] & (len(larger) - 1)
-            while larger[slot, _WORD]:
-                slot = (slot + 1) & (len(larger) - 1)
-            larger[slot, _HASH], larger[slot, _WORD] = slots[old, _HASH], slots[old, _WORD]
+@njit(cache=True)
+def _find_words(
+    block: Codes, kinds: NDArray[np.uint8], marked_after: int, longest: int, found: Ints
+) -> int:
+    """Write a row (hash, marked, start, end) for each word of `block`; return how many."""
+    count, at = 0, 1
+    while at < len(block):
+        if kinds[at] >= _WHITE:
+            at += 1
+            continue
+        start, letters = at, kinds[at] == _LETTER
+        marked = kinds[at - 1] == marked_after
+        if marked and marked_after == _BOUNDARY:
+            marked = letters and kinds[at - 2] == _LETTER
+        digest = _MIX + np.uint64(marked)
+        while at == start or (letters and kinds[at] == _LETTER and at - start < longest):
+            digest = (digest * _MIX + block[at]) * _MIX
+            digest ^= digest >> np.uint64(32)
+            at += 1
+        found[count, 0], found[count, 1] = digest, marked
+        found[count, 2], found[count, 3] = start, at
+        count += 1
+    return count
 
 
-@njit(cache=True, nogil=True)
-def _count(
+@njit(cache=True)
+def _tally(
     block: Codes,
-    classes: NDArray[np.uint8],
-    marked_after: int,
+    found: Ints,
     mark: int,
-    longest: int,
-    slots: Codes,
+    slots: Ints,
     characters: Codes,
     starts: Ints,
     counts: Ints,
     size: int,
 ) -> int:
-    """Add the words of `block`, which begins and ends with a line end. Return the new `size`."""
-    at = 1
-    while at < len(block):
-        if classes[block[at]] >= _WHITE:
-            at += 1
-            continue
-        # Write the word after the last one. It stays there only if it is new.
-        start = end = starts[size]
-        letters = classes[block[at]] == _LETTER
-        if classes[block[at - 1]] == marked_after and (
-            marked_after == _WHITE or (letters and classes[block[at - 2]] == _LETTER)
-        ):
-            characters[end] = mark
-            end += 1
-        digest, stop = end - start, at + (longest if letters else 1)
-        while at < stop and (not letters or classes[block[at]] == _LETTER):
-            characters[end] = block[at]
-            digest = (digest + block[at] + 1) * 0x2545F4914F6CDD1D
-            digest ^= digest >> 29
-            end, at = end + 1, at + 1
-        digest &= 0xFFFFFFFF
-
-        slot = digest & (len(slots) - 1)
-        while slots[slot, _WORD]:
-            word = slots[slot, _WORD] - 1
-            if slots[slot, _HASH] == digest and starts[word + 1] - starts[word] == end - start:
-                here, there = start, starts[word]
-                while here < end and characters[here] == characters[there]:
-                    here, there = here + 1, there + 1
-                if here == end:
-                    break
-            slot = (slot + 1) & (len(slots) - 1)
+    """Count the words `found`, and append the new ones. Return the new number of words."""
+    for row in range(len(found)):
+        slot = _slot(slots, found[row, 0])
         if not slots[slot, _WORD]:
+            end = starts[size]
+            characters[end] = mark
+            end += found[row, 1]
+            for at in range(found[row, 2], found[row, 3]):
+                characters[end] = block[at]
+                end += 1
             size += 1
-            slots[slot, _HASH], slots[slot, _WORD], starts[size] = digest, size, end
+            slots[slot, _HASH], slots[slot, _WORD], starts[size] = found[row, 0], size, end
         counts[slots[slot, _WORD] - 1] += 1
     return size
+
+
+@njit(cache=True)
+def _rehash(smaller: Ints, slots: Ints) -> None:
+    for old in range(len(smaller)):
+        if smaller[old, _WORD]:
+            slot = _slot(slots, smaller[old, _HASH])
+            slots[slot, _HASH], slots[slot, _WORD] = smaller[old, _HASH], smaller[old, _WORD]
+
+
+@njit(cache=True)
+def _slot(slots: Ints, digest: int) -> int:
+    """Return the slot that holds `digest`, or the free one where it belongs."""
+    slot = digest & (len(slots) - 1)
+    while slots[slot, _WORD] and slots[slot, _HASH] != digest:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
