@@ -3,10 +3,10 @@
 from importlib.util import find_spec
 
 _EXTRAS = {
-    "train": ("torch", "transformers", "accelerate"),
+    "train": ("torch", "transformers", "accelerate", "onnxscript"),
     "tokenizer": ("numba", "sentencepiece"),
-    "vectors": ("numba",),
-    "plot": ("matplotlib",),
+    "vectors": ("numba", "orjson"),
+    "plot": ("matplotlib", "koreanize_matplotlib"),
     "kiwi": ("kiwipiepy",),
 }
 

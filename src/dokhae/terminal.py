@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda m: " " if m[0].isspace() else ascii(m[0])[1:-1], text)
 
 
+def inert_json(line: str) -> str:
+    """Escape the control characters that JSON itself lets through."""
+    return _CONTROL.sub(lambda m: f"\\u{ord(m[0]):04x}", line)
+
+
 @contextmanager
 def progress(label: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`. The bar, with time left, shows only on a terminal."""

@@ -69,7 +69,7 @@ def _golds(fields: Mapping[str, Any]) -> list[tuple[str, int | None]]:
         and value.startswith(("{", "['", '["', "[{", "[]"))
     ):
         value = ast.literal_eval(value)  # a CSV cell, as pandas writes a list or a dict
-    golds = []
+    golds: list[tuple[str, int | None]] = []
     for item in _listed(value):
         if isinstance(item, dict):
             texts, starts = _listed(item["text"]), _listed(item.get("answer_start"))

@@ -34,6 +34,14 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return spans
 
 
+def sentence_around(text: str, start: int, end: int, reach: int = 600) -> tuple[int, int]:
+    """The sentences that `text[start:end]` touches, up to `reach` characters to each side."""
+    low = max(0, start - reach)
+    nearby = ((a + low, b + low) for a, b in sentence_spans(text[low : end + reach]))
+    touched = [(start, end), *((a, b) for a, b in nearby if a < end and b > start)]
+    return min(a for a, _ in touched), max(b for _, b in touched)
+
+
 def _ends(text: str) -> Iterator[int]:
     line_start = 0
     for match in _BOUNDARY.finditer(text):

@@ -50,6 +50,10 @@ class Task(ABC, Generic[Batch]):
     def save(self, folder: Path, history: History) -> None:
         """Write the finished model."""
 
+    def parts(self, batch: Batch, device: torch.device) -> list[tuple[Batch, float]]:
+        """The pieces in which `batch` is run, to bound memory, and each one's share of the loss."""
+        return [(batch, 1.0)]
+
     def rate_scale(self, name: str) -> float:
         """How many times the schedule's learning rate the parameter `name` gets."""
         return 1.0
@@ -91,14 +95,15 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
                 _seed(device, schedule.seed * 1_000_003 + run["step"])
                 for group in optimizer.param_groups:
                     group["lr"] = group["scale"] * schedule.rate(run["step"], steps)
-                with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-                    loss = task.loss(model, batches[index], device)
-                accelerator.backward(loss)
+                for part, share in task.parts(batches[index], device):
+                    with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                        loss = share * task.loss(model, part, device)
+                    accelerator.backward(loss)
+                    run["loss_sum"] += loss.item()
                 accelerator.clip_grad_norm_(model.parameters(), schedule.clip)
                 stepper.step()
                 stepper.zero_grad()
                 run["step"] += 1
-                run["loss_sum"] += loss.item()
                 if not math.isfinite(run["loss_sum"]):
                     raise InputError(
                         f"the loss diverged at step {run['step']}; lower the learning rate"
@@ -137,7 +142,7 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
 def has_bf16(device: torch.device) -> bool:
     """Whether `device` multiplies bf16 in hardware. Emulated, it is slower than fp32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 

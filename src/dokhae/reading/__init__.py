@@ -1,0 +1,1 @@
+"""From a question and text to answers: windows, networks, spans and confidence."""

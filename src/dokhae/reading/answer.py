@@ -1,0 +1,23 @@
+"""What a reader returns."""
+
+from dataclasses import dataclass
+
+MAX_ANSWER_LENGTH = 100  # characters
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The words that answer a question, where they stand, and how sure that is.
+
+    `start` and `end` count code points of the text that was asked, so `text` is
+    `context[start:end]`. `score` estimates the probability that the answer is right, and
+    `evidence` is the sentence around it.
+    """
+
+    text: str
+    score: float
+    start: int | None
+    end: int | None
+    source: str | None = None
+    page: int | None = None
+    evidence: str = ""

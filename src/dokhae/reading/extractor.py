@@ -1,0 +1,72 @@
+"""Questions and passages to ranked spans: the one path of `ask`, `eval` and validation."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import islice, tee
+
+from dokhae.errors import InputError
+from dokhae.reading.answer import MAX_ANSWER_LENGTH
+from dokhae.reading.backend import Backend
+from dokhae.reading.skim import excerpt
+from dokhae.reading.spans import Span, decode, merge
+from dokhae.reading.windows import Windower
+from dokhae.text.normalize import normalize
+
+CHUNK = 256  # pairs in memory at once: enough to keep every core busy
+
+
+@dataclass(frozen=True)
+class Extractor:
+    windower: Windower
+    backend: Backend
+    skim: bool = False
+
+    def read(
+        self, pairs: Iterable[tuple[str, str]], max_length: int = MAX_ANSWER_LENGTH
+    ) -> Iterator[list[Span]]:
+        """Yield each (question, passage)'s spans, best first, in the passage's own offsets.
+
+        Spans below "no answer" are included.
+        """
+        pairs = iter(pairs)
+        while chunk := list(islice(pairs, CHUNK)):
+            passages = list(map(cache(normalize), (passage for _, passage in chunk)))
+            jobs = [(_question(q), p.text) for (q, _), p in zip(chunk, passages, strict=True)]
+            found = self._skim(jobs, max_length) if self.skim else {}
+            rest = [index for index in range(len(jobs)) if index not in found]
+            found.update(zip(rest, self._read([jobs[i] for i in rest], max_length), strict=True))
+            for index, passage in enumerate(passages):
+                yield [Span(*passage.to_original(s.start, s.end), s.margin) for s in found[index]]
+
+    def _skim(self, jobs: list[tuple[str, str]], max_length: int) -> dict[int, list[Span]]:
+        """The spans of each job that its likely sentences settle."""
+        excerpts = {index: part for index, job in enumerate(jobs) if (part := excerpt(*job))}
+        read = self._read([(jobs[i][0], part.text) for i, part in excerpts.items()], max_length)
+        return {
+            index: settled
+            for (index, part), spans in zip(excerpts.items(), read, strict=True)
+            if (settled := part.settle(spans))
+        }
+
+    def _read(self, jobs: list[tuple[str, str]], max_length: int) -> Iterator[list[Span]]:
+        tokenize = lru_cache(4)(self.windower.tokenize)  # a passage's questions come together
+        pairs, ahead = tee((self.windower.question(q), tokenize(passage)) for q, passage in jobs)
+        scored = self.backend.run(
+            self.windower.window(*pair, *tokens)
+            for pair in ahead
+            for tokens in self.windower.ranges(*pair)
+        )
+        for question, passage in pairs:
+            spans: list[Span] = []
+            for _ in self.windower.ranges(question, passage):
+                window, logits = next(scored)
+                spans += decode(logits, window, passage.text, max_length)
+            yield merge(spans, passage.text)
+
+
+def _question(text: str) -> str:
+    question = normalize(text).text.strip()
+    if not question:
+        raise InputError("the question is empty; write one")
+    return question

@@ -1,0 +1,125 @@
+"""The extractive task: cross-entropy of the answer's first and last row in each window."""
+
+import hashlib
+import random
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch.nn.functional import cross_entropy
+
+from dokhae.datasets import Dataset, Example
+from dokhae.errors import InputError
+from dokhae.metrics import METRICS, score
+from dokhae.reading.checkpoint import CHARACTER_HEAD, Checkpoint
+from dokhae.reading.confidence import RIGHT_F1, fit_curve
+from dokhae.reading.extractor import Extractor
+from dokhae.reading.network import DEAD, Network
+from dokhae.reading.settings import FORMAT, KIND, NETWORK, TOKENIZER, Settings
+from dokhae.reading.spans import Span, answered
+from dokhae.reading.windows import Windower
+from dokhae.storage import write_manifest
+from dokhae.training.examples import Split
+from dokhae.training.loop import History, Task
+from dokhae.training.samples import Sample, length_grouped, make_samples
+
+_CPU_TOKENS = 1536  # at once; more is no faster, and activations take about 1 MB a token
+_TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json")
+
+
+class ExtractiveTask(Task[list[Sample]]):
+    model: Network
+
+    def __init__(
+        self, checkpoint: Checkpoint, settings: Settings, split: Split, batch_size: int, seed: int
+    ) -> None:
+        self._checkpoint, self._reading, self._split = checkpoint, settings, split
+        self._batch_size, self._seed = batch_size, seed
+        self._windower = Windower(checkpoint.tokenizer_json(), settings)
+        self._samples = make_samples(split.training, self._windower, seed)
+        if not any(sample.span for sample in self._samples):
+            raise InputError(f"no answer fits in a window of {settings.window}; raise --window")
+        torch.manual_seed(seed)
+        self.model = Network(checkpoint, settings)
+        digest = hashlib.sha256()
+        for example in split.training:
+            digest.update(ascii((example.question, example.context, example.span)).encode())
+        self.settings = {
+            "model": checkpoint.name,
+            "head": settings.head,
+            "window": settings.window,
+            "overlap": settings.overlap,
+            "batch_size": batch_size,
+            "seed": seed,
+            "data": digest.hexdigest()[:12],
+        }
+
+    def batches(self, epoch: int) -> list[list[Sample]]:
+        return length_grouped(
+            self._samples, self._batch_size, random.Random(f"{self._seed} {epoch}")
+        )
+
+    def parts(self, batch: list[Sample], device: torch.device) -> list[tuple[list[Sample], float]]:
+        size = max(1, _CPU_TOKENS // len(batch[-1])) if device.type == "cpu" else len(batch)
+        parts = [batch[start : start + size] for start in range(0, len(batch), size)]
+        return [(part, len(part) / len(batch)) for part in parts]
+
+    def loss(
+        self, model: torch.nn.Module, batch: list[Sample], device: torch.device
+    ) -> torch.Tensor:
+        windows = [self._windower.window(s.question, s.passage, s.start, s.stop) for s in batch]
+        labels = [window.label(sample.span) for window, sample in zip(windows, batch, strict=True)]
+        arguments, padding = self.model.collate(windows, device)
+        logits = model(*arguments).float().masked_fill(padding, DEAD)
+        return cross_entropy(logits, torch.tensor(labels, device=device))
+
+    def rate_scale(self, name: str) -> float:
+        # The head is small, and often new; at the encoder's rate it would hardly move.
+        return 15.0 if name.startswith(CHARACTER_HEAD) else 1.0
+
+    def validate(self, device: torch.device) -> dict[str, float]:
+        # Files that were joined may repeat an id.
+        examples = [replace(e, id=str(n)) for n, e in enumerate(self._split.validation)]
+        if not examples:
+            return {}
+        dataset = Dataset("validation", tuple(examples), self._split.metric)
+        always = dataset.all_answerable
+        predictions = {
+            example.id: _best(example, spans) if always or answered(spans) else ""
+            for example, spans in zip(examples, self._read(examples), strict=True)
+        }
+        return dict(score(dataset, predictions).measures)
+
+    def save(self, folder: Path, history: History) -> None:
+        examples = self._split.validation + self._split.decoys
+        read = [pair for pair in zip(examples, self._read(examples), strict=True) if pair[1]]
+        measure = METRICS[self._split.metric].measure
+        curve = fit_curve(
+            [[span.margin for span in spans] for _, spans in read],
+            [measure(_best(e, spans), e.answers)["f1"] >= RIGHT_F1 for e, spans in read],
+            prior=self._reading.curve,
+        )
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".dokhae-") as scratch:
+            self.model.save(Path(scratch))
+            Path(scratch, TOKENIZER).write_text(self._checkpoint.tokenizer_json(), "utf-8")
+            for name in _TOKENIZER_FILES:
+                if (self._checkpoint.folder / name).exists():
+                    shutil.copyfile(self._checkpoint.folder / name, Path(scratch, name))
+            # While files of two runs could mix, the folder counts as unfinished.
+            write_manifest(folder, KIND, FORMAT)
+            for name in (NETWORK, f"{CHARACTER_HEAD}.safetensors", *_TOKENIZER_FILES):
+                (folder / name).unlink(missing_ok=True)
+            for file in Path(scratch).iterdir():
+                shutil.copymode(Path(scratch, TOKENIZER), file)  # safetensors writes owner-only
+                file.replace(folder / file.name)
+        replace(self._reading, curve=curve, skim=False).save(folder)
+
+    def _read(self, examples: list[Example]) -> list[list[Span]]:
+        extractor = Extractor(self._windower, self.model)
+        return list(extractor.read((example.question, example.context) for example in examples))
+
+
+def _best(example: Example, spans: list[Span]) -> str:
+    return example.context[spans[0].start : spans[0].end] if spans else ""
