@@ -9,7 +9,8 @@ import pytest
 import tokenizers
 
 from dokhae.tokenization import train_tokenizer
-from dokhae.tokenization.merges import NONE, learn_merges
+from dokhae.tokenization.cells import NONE
+from dokhae.tokenization.merges import learn_merges
 
 
 def merged(words, pair, symbol):

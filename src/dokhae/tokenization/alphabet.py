@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dokhae.errors import InputError
-from dokhae.tokenization.merges import NONE
+from dokhae.tokenization.cells import NONE, Indices, Ints
 from dokhae.tokenization.options import Options
 from dokhae.tokenization.pipeline import BOUNDARY, CONTINUATION, SPACE, reserved_tokens
-from dokhae.tokenization.words import Ints, Words
+from dokhae.tokenization.words import Words
 
 # The share of the corpus's characters that may be given up to leave room for merges.
 RARE = 0.0005
@@ -21,7 +20,7 @@ class Spelling:
     """The tokens of the alphabet, and for each character of the words its token's number."""
 
     alphabet: list[str]
-    symbols: NDArray[np.int32]
+    symbols: Indices
 
 
 def spell(words: Words, options: Options) -> Spelling:

@@ -97,7 +97,7 @@ def _boundary_rate(tokenizer: Tokenizer, answers: Mapping[str, list[Span]]) -> f
     for batch in _batches(answers):
         encodings = tokenizer.encode_batch(batch, special_tokens=False)
         for passage, encoding in zip(batch, encodings, strict=True):
-            inside = set()
+            inside: set[int] = set()
             for span in encoding.offsets:
                 start, end = _stripped(passage, span)
                 inside.update(range(start + 1, end))

@@ -46,7 +46,9 @@ def train_unigram(words: Words, alphabet: list[str], size: int) -> Vocabulary:
 
 def _rows(words: Words, alphabet: list[str]) -> Iterator[str]:
     """Yield "word, tab, count", with words cut at the characters outside `alphabet`."""
-    known = re.compile(f"[{re.escape(''.join(alphabet))}]+")
+    # The library skips a row that holds U+2585, its own sign for an unknown character.
+    letters = "".join(alphabet).replace("\u2585", "")
+    known = re.compile(f"[{re.escape(letters)}]+")
     for word, count in zip(words.strings(), words.counts.tolist(), strict=True):
         for part in known.findall(word):
             yield f"{part.replace(SPACE, ' ')}\t{count}"

@@ -19,11 +19,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from dokhae.errors import InputError
+from dokhae.tokenization.cells import Ints
 from dokhae.tokenization.options import Options
 from dokhae.tokenization.pipeline import BOUNDARY, ESCAPE, SPACE
 
 Codes = NDArray[np.uint32]
-Ints = NDArray[np.int64]
 
 BLOCK_CHARACTERS = 1 << 17
 # The merge trainer's 32-bit indices reach three times this.
