@@ -22,7 +22,7 @@ from tokenizers import Tokenizer
 from dokhae.datasets import load_dataset
 from dokhae.reading.settings import BUILT_IN, TOKENIZER
 from dokhae.search.bm25 import K1, B, Postings, score_passages
-from dokhae.search.terms import terms
+from dokhae.search.terms import question_terms, terms
 
 DISTRACTORS, QUESTIONS = 10_000, 1_000
 WORD = re.compile(r"[가-힣]+|[a-z]+|\d+")
@@ -53,8 +53,8 @@ def hashed(split):
 
 def top_five(postings, keys):
     scores = score_passages([postings], np.unique(keys))[0][0]
-    best = np.argpartition(-scores, 5)[:5]
-    return best[np.argsort(-scores[best])].tolist()
+    best = np.flatnonzero(scores >= np.partition(scores, -5)[-5])
+    return best[np.argsort(-scores[best])][:5].tolist()
 
 
 def report(name, ranked, right, build, search):
@@ -82,7 +82,7 @@ def main():
         "syllable pairs": hashed(ngrams(2)),
         "syllable triples": hashed(ngrams(3)),
         "syllables and pairs": hashed(ngrams(1, 2)),
-        "pairs and first syllables (dokhae)": terms,
+        "pairs and first syllables": terms,
     }
     print(f"{len(texts):,} passages, {QUESTIONS:,} questions")
     print(f"{'terms':42} {'first':>6} {'top 5':>6} {'indexing':>9} {'search':>9}")
@@ -92,6 +92,9 @@ def main():
         built = time.perf_counter()
         ranked = [top_five(postings, to_terms([e.question])[0]) for e in examples]
         report(name, ranked, right, built - began, time.perf_counter() - built)
+    indexing, built = built - began, time.perf_counter()
+    ranked = [top_five(postings, question_terms(e.question)) for e in examples]
+    report("  less question words (dokhae)", ranked, right, indexing, time.perf_counter() - built)
 
     split = ngrams(2, first=True)
     began = time.perf_counter()

@@ -1,7 +1,9 @@
 """`dokhae ask`."""
 
+import os
+import re
 import sys
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +11,10 @@ import typer
 
 import dokhae
 from dokhae.cli import options
-from dokhae.reading.answer import MAX_ANSWER_LENGTH
+from dokhae.documents import read_documents
+from dokhae.documents.limits import FILE_BYTES
+from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
+from dokhae.storage import MANIFEST
 from dokhae.terminal import printable
 
 app = typer.Typer()
@@ -18,7 +23,7 @@ app = typer.Typer()
 @app.command()
 def ask(
     question: Annotated[str, typer.Argument(help="In Korean or English.")],
-    paths: Annotated[list[Path] | None, typer.Argument(help="Text files.")] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders, or an index.")] = None,
     text: Annotated[str | None, typer.Option(help="Ask this text instead of files.")] = None,
     top_k: Annotated[int, typer.Option(help="How many different answers to give.")] = 1,
     as_json: options.Json = False,
@@ -32,16 +37,10 @@ def ask(
     overlap: options.Overlap = None,
     skim: options.Skim = None,
 ) -> None:
-    """Answer a question from files, --text or standard input."""
-    from dokhae.text.files import decode, read_text
-
+    """Answer a question from files, folders, an index, --text or standard input."""
     if paths and text is not None:
         raise dokhae.InputError("both files and --text were given; give one of them")
-    if not paths and text is None:
-        if sys.stdin.isatty():
-            raise dokhae.InputError("there is nothing to read; give files, --text or a pipe")
-        text = decode(sys.stdin.buffer.read(), "standard input")
-    texts = {str(path): read_text(path) for path in paths} if paths else {None: text or ""}
+    context = _open(paths) if paths else _standard_input() if text is None else text
     reader = dokhae.Reader(
         model,
         precision=precision,
@@ -51,21 +50,60 @@ def ask(
         overlap=overlap,
         skim=skim,
     )
-    found = reader.ask_many(
-        [(question, each) for each in texts.values()],
+    answers = reader.ask(
+        question,
+        context,
         top_k=top_k,
         always_answer=always_answer,
         max_answer_length=max_answer_length,
     )
-    answers = [
-        replace(a, source=source) for source, each in zip(texts, found, strict=True) for a in each
-    ]
-    answers = sorted(answers, key=lambda answer: -answer.score)[:top_k]
     if as_json:
         options.print_json({"question": question, "answers": [asdict(a) for a in answers]})
-        return
+    else:
+        _show(answers)
+
+
+def _open(paths: list[Path]) -> "list[dokhae.Document] | dokhae.Index":
+    indexes = [path for path in paths if (path / MANIFEST).is_file()]
+    if indexes and len(paths) > 1:
+        raise dokhae.InputError(f"{indexes[0]}: an index is asked alone; index the other paths too")
+    return dokhae.Index.open(indexes[0]) if indexes else read_documents(paths)
+
+
+def _standard_input() -> str:
+    from dokhae.text.files import decode
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise dokhae.InputError("there is nothing to read; give files, --text or a pipe")
+    data = sys.stdin.buffer.read(FILE_BYTES + 1)
+    if len(data) > FILE_BYTES:
+        raise dokhae.InputError(
+            f"standard input: is over the limit of {FILE_BYTES >> 20} MiB; split it"
+        )
+    return decode(data, "standard input")
+
+
+def _show(answers: list[Answer]) -> None:
+    """Print each answer with its confidence and place, over its evidence."""
+    # typer drops these styles when the output is not a terminal.
+    colour = False if os.environ.get("NO_COLOR") else None
     for answer in answers:
-        print(printable(f"{answer.text}  ({answer.score:.0%}, {answer.source})"))
-        print(printable(f"  {answer.evidence}"))
+        words, evidence = printable(answer.text), printable(answer.evidence)
+        place = [
+            f"{answer.score:.0%}",
+            _short(answer.source),
+            answer.page and f"page {answer.page}",
+        ]
+        where = printable(", ".join(part for part in place if part))
+        typer.echo(f"{typer.style(words, bold=True)}  ({where})", color=colour)
+        # A 5 is not to be marked inside a 15.
+        marks = re.split(f"(?<![0-9A-Za-z](?=[0-9A-Za-z])){re.escape(words)}", evidence)
+        marked = typer.style(words, fg="black", bg="yellow")
+        typer.echo("  " + marked.join(marks), color=colour)
     if not answers:
         print("no answer")
+
+
+def _short(source: str | None) -> str | None:
+    """An index knows files by their whole path."""
+    return source and source.removeprefix(f"{Path.cwd()}{os.sep}")

@@ -1,5 +1,6 @@
 """A question with its passage and gold answers, and a file of them."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,12 +26,25 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Page:
+    """A web page and its questions. Their `context` is `html`, and their spans are in it."""
+
+    name: str
+    html: str
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
 class Dataset:
-    """The examples of one file, and the name of the scorer that suits them."""
+    """The examples of one file, and the name of the scorer that suits them.
+
+    If its contexts are web pages, too many to hold, the examples have none: `pages()` streams them.
+    """
 
     name: str
     examples: tuple[Example, ...]
     metric: str
+    pages: Callable[[], Iterator[Page]] | None = None
 
     @property
     def all_answerable(self) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dokhae.datasets.example import Dataset, Example
+from dokhae.datasets.korquad2 import is_korquad2, load_korquad2
 from dokhae.datasets.records import field_name, to_example
 from dokhae.errors import InputError
 from dokhae.storage import StrPath
@@ -19,10 +20,15 @@ _HANGUL = re.compile("[가-힣\u1100-\u11ff]")
 _LATIN = re.compile("[A-Za-z]")
 
 
-def load_dataset(path: StrPath | Dataset) -> Dataset:
-    """Read KorQuAD 1.0, SQuAD, KLUE-MRC, JSON Lines or CSV. A `Dataset` passes through."""
+def load_dataset(path: StrPath | Dataset, *, enough: int | None = None) -> Dataset:
+    """Read KorQuAD 1.0 or 2, SQuAD, KLUE-MRC, JSON Lines or CSV. A `Dataset` passes through.
+
+    A set that is streamed, as KorQuAD 2 is, stops after `enough` questions.
+    """
     if isinstance(path, Dataset):
         return path
+    if is_korquad2(path):
+        return load_korquad2(path, enough)
     name, text = str(path), read_text(path)
     records = _json_records(text, name) if _JSON_START.match(text) else _table_records(text, name)
     examples = []

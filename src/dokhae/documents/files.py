@@ -12,7 +12,7 @@ from dokhae.documents.document import Document
 from dokhae.documents.limits import Unreadable
 from dokhae.errors import InputError
 from dokhae.storage import MANIFEST, StrPath
-from dokhae.text.files import decode, read_bytes
+from dokhae.terminal import progress
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +31,8 @@ def read_document(path: StrPath) -> Document:
     Raises `InputError`, naming the cause, for a file that is encrypted, damaged, empty, only
     images, or over a limit.
     """
+    from dokhae.text.files import decode, read_bytes  # Asking a string has no need of these.
+
     try:
         data = read_bytes(path, limits.FILE_BYTES)
         if not data:
@@ -41,6 +43,29 @@ def read_document(path: StrPath) -> Document:
     except Unreadable as cause:
         raise InputError(f"{path}: {cause}") from None
     return replace(document, source=os.fspath(path))
+
+
+def read_documents(paths: StrPath | Iterable[StrPath]) -> list[Document]:
+    """Read files, and the documents under folders.
+
+    Among several, a file that cannot be read is logged as a warning and left out.
+    """
+    paths = listed(paths)
+    if len(paths) == 1 and not Path(paths[0]).is_dir():
+        return [read_document(paths[0])]
+    files, documents = find_files(paths), []
+    with progress("reading files", len(files)) as advance:
+        for file in files:
+            if document := read_or_report(file):
+                documents.append(document)
+            advance(1)
+    if not documents:
+        raise no_documents(paths)
+    return documents
+
+
+def listed(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _read_binary(data: bytes, path: StrPath) -> Document | None:

@@ -7,6 +7,7 @@ reader learned them: `key: value;` in a box and `column: value | column: value;`
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
 from unicodedata import normalize
@@ -35,6 +36,7 @@ def size(text: str) -> int:
     return len(normalize("NFC", text).encode("utf-8", "replace"))
 
 
+@lru_cache(maxsize=64)
 def name_of(source: str | None) -> str:
     """The words in a file's name."""
     return PurePath(source).stem.replace("_", " ") if source else ""
@@ -62,11 +64,12 @@ class _Splitter:
             here = (tuple(self._headings), block.captions, rows and block.table)
             for line, length in self._row(block) if rows else self._prose(block):
                 if here != place or used + length > limit:
-                    if body:
-                        yield Passage((*head, *body), self._document.source, len(head), was_rows)
                     near = before[0] if before and before[1] == self._headings else None
-                    head = self._head(block.captions or self._lead_in(near, block))
-                    body, used, place, was_rows = [], 0, here, rows
+                    above = self._head(block.captions or self._lead_in(near, block))
+                    # A caption needs no passage of its own: it opens those of its table.
+                    if any(piece.start is not None and piece not in above for piece in body):
+                        yield Passage((*head, *body), self._document.source, len(head), was_rows)
+                    head, body, used, place, was_rows = above, [], 0, here, rows
                 body += line
                 used += length
             if block.kind != "item" and not block.table:

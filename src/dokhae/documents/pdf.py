@@ -8,7 +8,7 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from itertools import pairwise
 
 import pypdfium2
@@ -28,11 +28,15 @@ from dokhae.documents.plain import (
     is_contents_entry,
     starts_item,
 )
+from dokhae.terminal import progress
 
 log = logging.getLogger(__name__)
 _PDFIUM = threading.Lock()  # The library must never run in two threads at once.
+_PAGES_WORTH_A_BAR = 50
 _NUMBERS = re.compile(r"\d+|\b[ivx]{1,4}\b|\s")
 _PAGE_NUMBER = re.compile(r"[-–—(\s]*(?:page|p\.)?\s*\d{1,4}(?:\s*(?:/|of)\s*\d+)?[-–—)\s]*", re.I)
+# A bullet, or a number that tells the depth better than the size of the type does.
+_RANKED = re.compile(r"[^\w\[<(“]|\d+\.\d")
 _ENDING = re.compile(r"(?:[은는을를의에와과로며고]|에서|으로|[니습었였]?니?다)\W*$")
 
 
@@ -56,15 +60,19 @@ def read_pdf(data: bytes, name: str) -> Document:
 def _load(data: bytes, name: str) -> tuple[list[list[Line]], list[list[Box]]]:
     pages, rules, scanned = [], [], 0
     try:
-        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as pdf, ExitStack() as stack:
             if len(pdf) > PAGES:
                 raise Unreadable(f"is over the limit of {PAGES:,} pages; split it")
+            long = len(pdf) > _PAGES_WORTH_A_BAR
+            advance = stack.enter_context(progress(name, len(pdf))) if long else None
             for page in pdf:
                 pages.append(list(page_lines(page)))
                 rules.append(list(page_rules(page)) if pages[-1] else [])
                 images = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
                 scanned += not pages[-1] and next(images, None) is not None
                 page.close()
+                if advance:
+                    advance(1)
     except pypdfium2.PdfiumError as error:
         locked = (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
         raise Unreadable(ENCRYPTED if error.err_code in locked else DAMAGED) from None
@@ -122,10 +130,11 @@ class _Style:
             sizes[line.size] += len(line.words)
         commonest = max(sizes.values(), default=0)
         body = max((size for size, count in sizes.items() if 3 * count > commonest), default=0)
-        # Of the sizes that only a cover has, the largest is the title's; the rest head nothing.
-        inner = {line.size for page in pages[len(pages) > 2 :] for line in page}
-        large = {size for size in inner | {max(sizes, default=0)} if size > 1.12 * body}
-        self._large = sorted(large, reverse=True)
+        self._large = sorted((size for size in sizes if size > 1.12 * body), reverse=True)
+        # On a cover, the largest type is the title; the rest heads nothing.
+        cover = pages[0] if len(pages) > 2 and len(pages[0]) < 12 else []
+        largest = max((line.size for line in cover), default=0)
+        self._on_cover = {id(line) for line in cover if line.size < largest}
         words = [[word.text for word in line.words] for line in lines]
         self._joined = Counter(p for line in words for word in line for p in pairwise(word))
         self._apart = Counter((a[-1], b[0]) for line in words for a, b in pairwise(line))
@@ -194,10 +203,10 @@ class _Style:
 
     def _paragraph(self, text: str, run: list[Line]) -> Paragraph:
         text = text.replace("\x02", "-")
-        kind, level = classify(text)
-        bullet = kind == "item" and not text[0].isalnum()
-        if run and run[0].size in self._large and not bullet and could_be_heading(text):
+        if not run or id(run[0]) in self._on_cover:
+            return Paragraph(text, "paragraph")
+        if run[0].size in self._large and could_be_heading(text) and not _RANKED.match(text):
             # Larger type ranks higher; within one size, the numbering decides.
             rank = len(self._large) - self._large.index(run[0].size)
-            return Paragraph(text, "heading", (level or GUESSED) - rank * LOWEST)
-        return Paragraph(text, *emphasised(text)) if run and run[0].bold else Paragraph(text)
+            return Paragraph(text, "heading", (classify(text)[1] or GUESSED) - rank * LOWEST)
+        return Paragraph(text, *emphasised(text)) if run[0].bold else Paragraph(text)

@@ -1,18 +1,30 @@
 """The public reader: load a model, ask questions."""
 
+import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
-from itertools import tee
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 
+from dokhae.documents import Document
 from dokhae.errors import InputError, require_extra, require_positive
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.backend import Backend, OnnxBackend
 from dokhae.reading.cache import onnx_folder
-from dokhae.reading.extractor import Extractor
+from dokhae.reading.extractor import CHUNK, Extractor
 from dokhae.reading.settings import NETWORK, TOKENIZER, Settings
-from dokhae.reading.spans import Span, answered
+from dokhae.reading.spans import Span
 from dokhae.reading.windows import Windower
 from dokhae.storage import StrPath
 from dokhae.text.sentences import sentence_around
+
+if TYPE_CHECKING:
+    from dokhae.search import Index
+    from dokhae.search.collection import Collection
+
+Context: TypeAlias = "str | Document | Iterable[str | Document] | Index"
+SHORT_TEXT = 4500  # characters of plain text that are read whole, without a search
 
 
 class Reader:
@@ -51,13 +63,14 @@ class Reader:
         else:
             settings, tokenizer, backend = _load_on_cuda(model, device)
         self._curve = settings.curve
+        self._last: tuple[list[Document], Collection] | None = None
         windower = Windower(tokenizer, settings.resized(window, overlap))
         self._extractor = Extractor(windower, backend, settings.skim if skim is None else skim)
 
     def ask(
         self,
         question: str,
-        context: str,
+        context: Context,
         *,
         top_k: int = 1,
         always_answer: bool = False,
@@ -65,6 +78,8 @@ class Reader:
     ) -> list[Answer]:
         """Return up to `top_k` different answers, best first, or `[]` for "no answer".
 
+        `context` is a text, a `Document`, a list of either, or an `Index`. A long one is
+        searched, and only its best passages are read.
         `always_answer` gives the best span even when "no answer" is likelier.
         `max_answer_length` counts characters.
         """
@@ -77,7 +92,7 @@ class Reader:
 
     def ask_many(
         self,
-        pairs: Iterable[tuple[str, str]],
+        pairs: Iterable[tuple[str, Context]],
         *,
         top_k: int = 1,
         always_answer: bool = False,
@@ -85,20 +100,76 @@ class Reader:
     ) -> list[list[Answer]]:
         """`ask` each (question, context), on all cores. The answers are the same as alone."""
         require_positive(top_k=top_k, max_answer_length=max_answer_length)
-        pairs, ahead = tee(pairs)
-        found = self._extractor.read(ahead, max_answer_length)
-        results = []
-        for (_, context), spans in zip(pairs, found, strict=True):
-            scores = self._curve([span.margin for span in spans])
-            best = spans[:top_k] if always_answer or answered(spans) else []
-            results.append([_answer(context, *each) for each in zip(best, scores, strict=False)])
+        results: list[list[Answer]] = []
+        pairs = iter(pairs)
+        while chunk := [(q, _contents(context)) for q, context in islice(pairs, CHUNK)]:
+            plain = ((q, each[0].text) for q, each in chunk if _is_short_text(each))
+            read = self._extractor.read(plain, max_answer_length)
+            for question, contents in chunk:
+                if _is_short_text(contents):
+                    spans = next(read)
+                    margins = [span.margin for span in spans]
+                    best = [_answer(contents[0], span) for span in spans[:top_k]]
+                else:
+                    margins, best = self._search(question, contents, max_answer_length)
+                kept = best[:top_k] if margins and (always_answer or margins[0] > 0) else []
+                scores = self._curve(margins).round(4).tolist()
+                results.append([replace(a, score=s) for a, s in zip(kept, scores, strict=False)])
         return results
 
+    def _search(
+        self, question: str, contents: "list[Document] | Index", max_length: int
+    ) -> tuple[list[float], list[Answer]]:
+        from dokhae.reading.collection import read_collection
 
-def _answer(context: str, span: Span, score: float) -> Answer:
-    start, end = sentence_around(context, span.start, span.end)
-    text = context[span.start : span.end]
-    return Answer(text, round(float(score), 4), span.start, span.end, evidence=context[start:end])
+        collection = self._collection(contents) if isinstance(contents, list) else contents
+        found = read_collection(self._extractor, question, collection, max_length)
+        return [c.margin for c in found], [
+            Answer(q.text, 0, q.start, q.end, c.passage.source, q.page, q.evidence)
+            for c in found
+            if (q := c.quote)
+        ]
+
+    def _collection(self, documents: list[Document]) -> "Collection":
+        """Index `documents`, unless they were the last to be asked: questions come together."""
+        from dokhae.search.collection import Collection
+
+        last = self._last
+        if last is None or last[0] != documents:
+            last = self._last = documents, Collection(documents)
+        return last[1]
+
+
+def _contents(context: Context) -> "list[Document] | Index":
+    if isinstance(context, str | Document):
+        context = [context]
+    if isinstance(context, Iterable):
+        documents = [Document(each) if isinstance(each, str) else each for each in context]
+        if all(isinstance(each, Document) for each in documents):
+            return documents
+    else:
+        from dokhae.search import Index
+
+        if isinstance(context, Index):
+            return context
+    raise InputError(
+        f"cannot ask a {type(context).__name__}; give a text, a Document, a list of them or an "
+        "Index (read_document opens a file)"
+    )
+
+
+def _is_short_text(contents: "list[Document] | Index") -> TypeGuard[list[Document]]:
+    if not isinstance(contents, list) or len(contents) != 1 or contents[0].blocks:
+        return False
+    text = contents[0].text
+    return len(text) <= 3 * SHORT_TEXT and len(unicodedata.normalize("NFC", text)) <= SHORT_TEXT
+
+
+def _answer(document: Document, span: Span) -> Answer:
+    start, end = sentence_around(document.text, span.start, span.end)
+    text, evidence = document.text[span.start : span.end], document.text[start:end]
+    page = bisect_right(document.pages, span.start) or None
+    return Answer(text, 0, span.start, span.end, document.source, page, evidence)
 
 
 def _load_on_cuda(model: StrPath | None, device: str) -> tuple[Settings, str, Backend]:

@@ -8,6 +8,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -42,6 +43,11 @@ class Postings:
             np.bincount(owners, minlength=size).astype(np.uint32),
         )
 
+    @cached_property
+    def size(self) -> int:
+        """How many terms the passages have in all."""
+        return int(self.lengths.sum())
+
     def ranges(self, keys: NDArray[np.uint32]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """Where the postings of each of `keys` begin, and how many they are."""
         first = self.starts[self.keys.searchsorted(keys)].astype(np.int64)
@@ -54,14 +60,15 @@ def score_passages(
     """Return the score of each passage of each part, as one collection, and each key's idf."""
     ranges = [part.ranges(keys) for part in parts]
     total = sum(len(part.lengths) for part in parts)
-    mean_length = sum(int(part.lengths.sum()) for part in parts) / max(total, 1)
+    mean_length = max(sum(part.size for part in parts), 1) / max(total, 1)
     frequency = sum((sizes for _, sizes in ranges), np.zeros(len(keys)))
     idf = np.log1p((total - frequency + 0.5) / (frequency + 0.5))
     scores = []
     for part, (first, sizes) in zip(parts, ranges, strict=True):
-        at = np.arange(sizes.sum()) + (first - sizes.cumsum() + sizes).repeat(sizes)
-        passages, tf = part.passages[at], part.counts[at]
-        damping = K1 * (1 - B + B * part.lengths[passages] / mean_length)
+        runs = [slice(0), *map(slice, first.tolist(), (first + sizes).tolist())]
+        passages = np.concatenate([part.passages[run] for run in runs], dtype=np.intp)
+        tf = np.concatenate([part.counts[run] for run in runs], dtype=np.float64)
+        damping = part.lengths.take(passages) * (K1 * B / mean_length) + K1 * (1 - B)
         weights = idf.repeat(sizes) * tf / (tf + damping)
-        scores.append(np.bincount(passages, weights, len(part.lengths)).astype(np.float64))
+        scores.append(np.bincount(passages, weights, len(part.lengths)).astype(float, copy=False))
     return scores, idf

@@ -1,6 +1,7 @@
 """Searching the passages of many documents as one collection."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,10 +12,12 @@ from dokhae.documents import Document
 from dokhae.documents.passage import Passage
 from dokhae.documents.passages import name_of, split_passages
 from dokhae.search.bm25 import Postings, score_passages
-from dokhae.search.terms import terms
+from dokhae.search.terms import question_terms, terms
+from dokhae.terminal import progress
 
 # Passages are inverted this many characters at a time, which bounds the memory that it takes.
 PART_CHARACTERS = 3_000_000
+_SHORT_TERMS, _SHORT_PASSAGES = 2500, 60
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class Results:
     hits: list[Hit]
     keys: NDArray[np.uint32]
     idf: NDArray[np.float64]
+    short: bool
+    """Whether the collection is so small that `hits` has all of it, to be read whole."""
+
+    def coverage(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """The share of the question's terms, weighted by idf, that each of `texts` has."""
+        keys, owners = terms(texts)
+        held = np.zeros((len(texts), len(self.keys)))
+        asked = np.isin(keys, self.keys)
+        held[owners[asked], self.keys.searchsorted(keys[asked])] = 1
+        return held @ self.idf / (self.idf.sum() or 1.0)
 
 
 class Part(Protocol):
@@ -43,16 +56,20 @@ class Part(Protocol):
     def passage(self, number: int) -> Passage: ...
 
 
+def searched_text(passage: Passage, body: str | None = None) -> str:
+    """What search knows of a passage or, given `body`, of that part of it.
+
+    A file's name is often all that tells this year's report from last year's, so it counts too.
+    """
+    text = passage.text if body is None else passage.text[: passage.body_start] + body
+    name = name_of(passage.source)
+    return text if text.startswith(name) else f"{name} {text}"
+
+
 class MemoryPart:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = passages
-        # A file's name is often all that tells this year's report from last year's.
-        names = {source: name_of(source) for source in {passage.source for passage in passages}}
-        texts = [
-            p.text if p.text.startswith(names[p.source]) else f"{names[p.source]} {p.text}"
-            for p in passages
-        ]
-        self.postings = Postings.build(*terms(texts), len(passages))
+        self.postings = Postings.build(*terms(list(map(searched_text, passages))), len(passages))
 
     def passage(self, number: int) -> Passage:
         return self.passages[number]
@@ -74,30 +91,39 @@ def in_parts(passages: Iterable[Passage]) -> Iterator[MemoryPart]:
 def search_parts(
     parts: Sequence[Part], question: str, count: int, dropped: Iterable[tuple[Part, slice]] = ()
 ) -> Results:
-    """Return up to `count` passages that share a term with `question`, other than `dropped`."""
-    keys = np.unique(terms([question])[0])
+    """Return the best `count` passages, or all of a short collection, other than `dropped`."""
+    total = sum(len(part.postings.lengths) for part in parts)
+    short = total <= _SHORT_PASSAGES and sum(part.postings.size for part in parts) <= _SHORT_TERMS
+    count = max(count, total) if short else count
+    keys = question_terms(question)
     scores, idf = score_passages([part.postings for part in parts], keys)
     for part, stretch in dropped:
-        scores[parts.index(part)][stretch] = 0
+        scores[parts.index(part)][stretch] = -1
     best: list[tuple[float, int, int]] = []
-    floor = 0.0
+    floor = -1.0
     for n, each in enumerate(scores):
         numbers = np.flatnonzero(each > floor)
         if len(numbers) > count:
             numbers = numbers[each[numbers] >= np.partition(each[numbers], -count)[-count]]
             numbers = numbers[np.argsort(-each[numbers], kind="stable")[:count]]
         best = sorted([*best, *((-float(each[m]), n, int(m)) for m in numbers)])[:count]
-        floor = -best[-1][0] if len(best) == count else 0.0
+        floor = -best[-1][0] if len(best) == count else floor
     return Results(
-        [Hit(parts[n].passage(m), -score, parts[n], m) for score, n, m in best], keys, idf
+        [Hit(parts[n].passage(m), -score, parts[n], m) for score, n, m in best], keys, idf, short
     )
 
 
 class Collection:
     """The passages of some documents, held in memory."""
 
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self._parts = list(in_parts(p for document in documents for p in split_passages(document)))
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._parts: list[MemoryPart] = []
+        total = sum(len(document.text) for document in documents)
+        with progress("indexing", total) if total > PART_CHARACTERS else nullcontext() as advance:
+            for part in in_parts(p for document in documents for p in split_passages(document)):
+                self._parts.append(part)
+                if advance:
+                    advance(PART_CHARACTERS)
 
     def passages(self) -> Iterator[Passage]:
         return (passage for part in self._parts for passage in part.passages)

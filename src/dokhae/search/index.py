@@ -1,14 +1,13 @@
 """A stored index that never quotes what its files no longer say."""
 
 import logging
-import os
 import threading
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from dokhae.documents.files import read_or_report
+from dokhae.documents.files import listed, read_or_report
 from dokhae.documents.passages import split_passages
 from dokhae.errors import InputError
 from dokhae.search.collection import MemoryPart, Part, Results, in_parts, search_parts
@@ -40,7 +39,7 @@ class Index:
         Run again, it reads only new and changed files, and forgets those no longer at `paths`.
         A file that cannot be read is logged as a warning and left out.
         """
-        update([paths] if isinstance(paths, str | os.PathLike) else list(paths), output)
+        update(listed(paths), output)
         return cls.open(output)
 
     @classmethod

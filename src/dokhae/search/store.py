@@ -81,7 +81,7 @@ def _update(files: list[str], folder: Path) -> bool:
     )
 
     names, stamps = [shard.path.name for shard in intact], dict(same)
-    with progress("Indexing", len(unread)) as advance:
+    with progress("indexing", len(unread)) as advance:
         for part in collection.in_parts(_passages(carried, unread, stamps, advance)):
             names.append(f"{os.urandom(8).hex()}.shard")
             write_shard(folder / names[-1], part, stamps)

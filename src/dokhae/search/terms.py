@@ -6,6 +6,7 @@ and numbers are terms by their first characters. A term is a 32-bit number: ther
 vocabulary to build, store or load.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from unicodedata import normalize
@@ -22,6 +23,21 @@ _RANGES = {
 _STEM = 6  # Letters kept of a word: "invented" and "inventor" meet.
 _LONGEST_NUMBER = 16
 
+# What makes a sentence a question is rare in documents, so it would weigh most and mean least.
+_ASKING = re.compile(
+    r"(?<!\S)(?:무엇|무슨|뭐|누구|누가|언제|어디|얼마|몇|며칠|어떤|어느|어떻게|왜(?!\w))\S*"
+    r"|\b(?:wh(?:at|ich|om?|ose|en|ere|y)|how(?: many| much)?|did|do|does)\b"
+    r"|(?<=\w)(?:인가요?|입니까|일까|[했됐][나는어습을지]\w*|[하되있](?:나요?|는가))\W*$"
+    r"|(?:(?<=\w)[은는을를]|(?<=\w\w)(?:에서는?|에게|으로|[이가의에와과]))(?!\w)",
+    re.IGNORECASE,
+)
+
+
+def question_terms(question: str) -> NDArray[np.uint32]:
+    """Return a question's different terms, less its question words, particles and ending."""
+    words = _ASKING.sub("", normalize("NFC", question))
+    return np.unique(terms([words if re.search(r"\w", words) else question])[0])
+
 
 def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """Return every term of `texts`, repeats included, and the index of the text of each."""
@@ -29,7 +45,7 @@ def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     table, classes = _tables()
     codes = table[np.frombuffer(b"\0\0".join([*folded, bytes(2 * _LONGEST_NUMBER)]), "<u2")]
     kinds = classes[codes]
-    begins = kinds != np.roll(kinds, 1)
+    begins = np.concatenate([[True], kinds[1:] != kinds[:-1]])
     syllabic = kinds == _SYLLABIC
 
     pairs = np.flatnonzero(syllabic[:-1] & syllabic[1:])
@@ -37,7 +53,7 @@ def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     words = np.flatnonzero((kinds > _SYLLABIC) & begins)
     hashes = np.full(len(words), 2166136261, np.uint32)  # FNV-1a, over all words at once
     going = np.arange(len(words))
-    for n in range(_LONGEST_NUMBER):
+    for n in range(_LONGEST_NUMBER if len(words) else 0):
         hashes[going] = (hashes[going] ^ codes[words[going] + n]) * np.uint32(16777619)
         going = going[~begins[words[going] + n + 1]]
         if n + 1 == _STEM:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from dokhae.datasets import Dataset, Example
 from dokhae.errors import InputError
+from dokhae.terminal import progress
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ class Split:
 def split_examples(
     datasets: Sequence[Dataset], validation: Dataset | None, unanswerable: float, seed: int
 ) -> Split:
-    examples = [example for dataset in datasets for example in _usable(dataset)]
+    examples = [example for dataset in datasets for example in _usable(_in_passages(dataset))]
     if not any(example.span for example in examples):
         names = ", ".join(dataset.name for dataset in datasets) or "datasets"
         raise InputError(f"{names}: no answer occurs in its context; copy answers from it exactly")
@@ -43,7 +44,9 @@ def split_examples(
         examples, held_out = _hold_out(examples, rng)
     else:
         validation.require_labels()
-        held_out = list(validation.examples)
+        held_out = (
+            _usable(_in_passages(validation)) if validation.pages else list(validation.examples)
+        )
     examples += make_unanswerable(examples, unanswerable, rng)
     decoys = make_unanswerable(held_out, unanswerable, rng)
     return Split(examples, held_out, decoys, (validation or datasets[0]).metric)
@@ -64,6 +67,21 @@ def make_unanswerable(examples: list[Example], share: float, rng: random.Random)
         for example in rng.sample(examples, int(share * len(examples)))
         if not any(answer in following[example.context] for answer in example.answers)
     ]
+
+
+def _in_passages(dataset: Dataset) -> Dataset:
+    """Stream a set of web pages, and keep of each only the passages to learn from."""
+    if dataset.pages is None:
+        return dataset
+    from dokhae.reading.pages import page_examples
+
+    dataset.require_labels()
+    examples: list[Example] = []
+    with progress("reading pages", len(dataset.examples)) as advance:
+        for page in dataset.pages():
+            examples += page_examples(page)
+            advance(len(page.examples))
+    return Dataset(dataset.name, tuple(examples), dataset.metric)
 
 
 def _usable(dataset: Dataset) -> list[Example]:

@@ -1,0 +1,113 @@
+"""Reading many passages: search picks a few, and the words they share temper the reader's margins.
+
+A reader matches a sentence's frame more than its subject, so each span's margin gets
+
+    support = 10 * (BM25 / best BM25 - 1) + 10 * (passage's coverage + evidence's coverage) - 8
+
+where coverage is the idf-weighted share of the question's terms that a text has, with its title
+and headings. The weights were chosen on K-QuAD and benchmarks/documents_tuning.jsonl.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dokhae.documents.passage import Passage, Quote
+from dokhae.documents.passages import size
+from dokhae.reading.extractor import Extractor
+from dokhae.search import Index
+from dokhae.search.collection import Collection, Results, searched_text
+
+_RANK, _COVERAGE, _NEUTRAL = 10.0, 10.0, 8.0
+_MOST_SUPPORT = 2.0  # that may count against "no answer", or towards confidence
+_SEARCHED = 24
+# Passages whose support is this close to the best are read first; the rest, unless one is sure.
+_CLOSE, _FAR, _SURE = 3.0, 12.0, 5.0
+_FIRST_BUDGET, _BUDGET, _OVERHEAD = 3500, 6000, 100  # bytes; a full window is about 1,400
+_SPANS = 5  # from each passage
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A span of a passage, with a margin that compares across passages and documents.
+
+    `quote` is None where the reader chose the marker that was put before the passage.
+    """
+
+    passage: Passage
+    quote: Quote | None
+    margin: float
+    support: float
+
+
+def read_collection(
+    extractor: Extractor,
+    question: str,
+    collection: Collection | Index,
+    max_length: int,
+    marker: str = "",
+) -> list[Candidate]:
+    """Return different spans, best first, those below "no answer" included."""
+    # Skimming would leave out the title and headings; search has already done its job.
+    extractor = replace(extractor, skim=False)
+    results = collection.search(question, _SEARCHED)
+    if not results.hits:
+        return []
+    passages = [hit.passage for hit in results.hits]
+    rank = np.array([hit.score for hit in results.hits]) / (results.hits[0].score or 1.0)
+    coverage = results.coverage([searched_text(passage) for passage in passages])
+    base = _RANK * (rank - 1) + _COVERAGE * coverage - _NEUTRAL
+    hope = base + _COVERAGE * coverage
+
+    order = np.argsort(-hope, kind="stable")
+    behind = hope.max() - hope[order]
+    spent = np.cumsum([0, *(size(passages[n].text) + _OVERHEAD for n in order[:-1])])
+    first = (behind <= _CLOSE) & (spent < _FIRST_BUDGET)
+    rest = ~first & (results.short | ((behind <= _FAR) & (spent < _BUDGET)))
+
+    found: list[Candidate] = []
+    for numbers in (order[first], order[rest]):
+        pairs = [(question, marker + passages[n].text) for n in numbers]
+        for n, spans in zip(numbers, extractor.read(pairs, max_length), strict=True):
+            quotes = [
+                (passages[n].quote(span.start - len(marker), span.end - len(marker)), span)
+                for span in spans[:_SPANS]
+            ]
+            found += [
+                Candidate(passages[n], quote, span.margin, float(base[n]))
+                for quote, span in quotes
+                if quote or span.start < len(marker)
+            ]
+        ranked = _rank(found, results)
+        if ranked and ranked[0].margin >= _SURE:
+            break
+    return ranked
+
+
+def _rank(found: list[Candidate], results: Results) -> list[Candidate]:
+    texts = [
+        searched_text(c.passage, c.quote.evidence) if c.quote else searched_text(c.passage)
+        for c in found
+    ]
+    supported = [
+        replace(c, support=c.support + _COVERAGE * share)
+        for c, share in zip(found, results.coverage(texts).tolist(), strict=True)
+    ]
+    supported.sort(key=lambda c: -c.margin - c.support)
+    kept: list[Candidate] = []
+    for candidate in supported:
+        if not any(_same(candidate, other) for other in kept):
+            kept.append(candidate)
+    if not kept:
+        return []
+    # Shared words can rank spans, but cannot make an answer. A short text may well lack them.
+    allowed = float(np.clip(kept[0].support, 0 if results.short else -np.inf, _MOST_SUPPORT))
+    return [replace(c, margin=c.margin + c.support - kept[0].support + allowed) for c in kept]
+
+
+def _same(one: Candidate, other: Candidate) -> bool:
+    a, b = one.quote, other.quote
+    if a is None or b is None:
+        return a is b
+    overlap = one.passage.source == other.passage.source and a.start < b.end and b.start < a.end
+    return overlap or a.text == b.text
