@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from dokhae.errors import InputError
-from dokhae.terminal import printable
+from dokhae.terminal import inert_json, printable
 
 app = typer.Typer(name="tokenizer", help="Train, apply and compare tokenizers.")
 
@@ -191,7 +191,7 @@ def _shown(token: str) -> str:
 
 
 def _print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))
+    print(inert_json(json.dumps(value, ensure_ascii=False)))
 
 
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -18,8 +18,9 @@ Place = Literal["initial", "medial", "final"]
 
 _PLACES: dict[str, Place] = {"CHOSEONG": "initial", "JUNGSEONG": "medial", "JONGSEONG": "final"}
 _BLOCKS = ((0x1100, 0x11FF), (0xA960, 0xA97F), (0xD7B0, 0xD7FF), (0x3131, 0x318E))
-_SYLLABLES = re.compile("[가-힣]+")
-_COMPOSABLE = re.compile("[가-힣]?[\u1100-\u11ff]+")
+# Left uncompiled: ranges this wide would add milliseconds to every start-up.
+_SYLLABLES = "[가-힣]+"
+_COMPOSABLE = "[가-힣]?[\u1100-\u11ff]+"
 # Clusters are named with hyphens (RIEUL-KIYEOK), except for these diphthongs.
 _DIPHTHONGS = {
     "WA": "O-A", "WAE": "O-AE", "OE": "O-I", "WEO": "U-EO", "WE": "U-E", "WI": "U-I",
@@ -61,7 +62,7 @@ def decompose(text: str, *, compatibility: bool = False, clusters: bool = False)
     `compatibility` gives free-standing letters: 닭 -> ㄷㅏㄺ. `clusters` also splits compound
     letters, old ones included, as a keyboard does: ㄺ -> ㄹㄱ and ㅘ -> ㅗㅏ, while ㄲ stays.
     """
-    text = _SYLLABLES.sub(lambda run: unicodedata.normalize("NFD", run[0]), text)
+    text = re.sub(_SYLLABLES, lambda run: unicodedata.normalize("NFD", run[0]), text)
     if clusters:
         text = text.translate({ord(whole): parts for whole, parts in _clusters().items()})
     return to_compatibility(text) if compatibility else text
@@ -80,7 +81,7 @@ def compose(text: str, *, compatibility: bool = False, clusters: bool = False) -
     if clusters:
         pattern, wholes = _joins()
         text = pattern.sub(lambda parts: wholes[parts[0]], text)
-    return _COMPOSABLE.sub(lambda run: unicodedata.normalize("NFC", run[0]), text)
+    return re.sub(_COMPOSABLE, lambda run: unicodedata.normalize("NFC", run[0]), text)
 
 
 @cache

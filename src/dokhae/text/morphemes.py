@@ -7,12 +7,14 @@ piece is a slice of the text and the pieces of a word join back into it.
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, tee
 from typing import Any
 
 from dokhae.errors import require_extra
 
 _WORD = re.compile(r"\S+")
+# Kiwi's time grows faster than a text's length, so long ones go to it in parts, cut at a space.
+_PART = re.compile(r".{1,10000}(?:\s|\Z)|.{1,10000}", re.DOTALL)
 
 
 @cache
@@ -27,12 +29,16 @@ def load_kiwi() -> Any:
 
 def morpheme_spans(texts: Iterable[str]) -> Iterator[tuple[str, list[tuple[int, int]]]]:
     """Yield each NFC text with its morphemes' (start, end), which cover all but white space."""
-    for morphemes, text in load_kiwi().tokenize(iter(texts), echo=True):
-        cuts, reached = set(), 0
-        for morpheme in morphemes:
-            if morpheme.len and morpheme.start >= reached:
-                cuts.add(morpheme.start)
-            reached = max(reached, morpheme.end)
+    texts, ahead = tee(texts)
+    analyses = iter(load_kiwi().tokenize(part for text in ahead for part in _PART.findall(text)))
+    for text in texts:
+        cuts = set()
+        for part in _PART.finditer(text):
+            reached = 0
+            for morpheme in next(analyses):
+                if morpheme.len and morpheme.start >= reached:
+                    cuts.add(part.start() + morpheme.start)
+                reached = max(reached, morpheme.end)
         spans: list[tuple[int, int]] = []
         for word in _WORD.finditer(text):
             start, end = word.span()

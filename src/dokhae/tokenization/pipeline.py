@@ -73,7 +73,7 @@ def _model(vocabulary: Vocabulary, options: Options) -> models.Model:
             ids,
             unk_token=UNK,
             continuing_subword_prefix=CONTINUATION if options.kind == "wordpiece" else "",
-            max_input_chars_per_word=options.longest_word + len(CONTINUATION),
+            max_input_chars_per_word=options.longest_word + len(CONTINUATION) * options.morphemes,
         )
     # Without merges, BPE is the char kind.
     return models.BPE(
