@@ -73,7 +73,8 @@ def _model(vocabulary: Vocabulary, options: Options) -> models.Model:
             ids,
             unk_token=UNK,
             continuing_subword_prefix=CONTINUATION if options.kind == "wordpiece" else "",
-            max_input_chars_per_word=options.longest_word + len(CONTINUATION) * options.morphemes,
+            # A word may come with ▁ or ## before its letters.
+            max_input_chars_per_word=options.longest_word + len(CONTINUATION),
         )
     # Without merges, BPE is the char kind.
     return models.BPE(
