@@ -1,5 +1,6 @@
 """Entry point: finds the command, and turns errors into one line and an exit status."""
 
+import gc
 import io
 import logging
 import os
@@ -86,4 +87,8 @@ def main() -> None:
         else argument.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
         for argument in sys.argv[1:]
     ]
-    sys.exit(run(arguments))
+    # Start-up and exit are much of a short command's time, and collection much of theirs.
+    gc.set_threshold(200_000)
+    status = run(arguments)
+    gc.freeze()
+    sys.exit(status)

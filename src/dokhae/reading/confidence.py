@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RIGHT_F1 = 0.8  # an answer is right from this F1: a stray particle passes, half an answer does not
+_FEWEST = 100
 
 
 @dataclass(frozen=True)
@@ -14,12 +15,12 @@ class Curve:
     """`confidence = sigmoid(margin * m + lead * l + bias)`, for a span with margin m and lead l.
 
     A span's lead is its margin less the log-sum-exp of its rivals': the other spans, and "no
-    answer" at 0. The default is the span's softmax share.
+    answer" at 0. The defaults are the built-in reader's values, rounded.
     """
 
-    margin: float = 0.0
-    lead: float = 1.0
-    bias: float = 0.0
+    margin: float = 0.02
+    lead: float = 0.16
+    bias: float = -0.8
 
     def __call__(self, margins: Sequence[float]) -> NDArray[np.float64]:
         """The confidence in each of one question's spans, given the margins of all of them."""
@@ -38,10 +39,12 @@ def features(margins: Sequence[float]) -> NDArray[np.float64]:
 def fit_curve(margins: Sequence[Sequence[float]], right: Sequence[bool], prior: Curve) -> Curve:
     """Logistic regression of whether each question's best span was `right`.
 
-    A Gaussian prior holds the curve near `prior` when the questions are few.
+    A Gaussian prior holds the curve near `prior`, which stands if the questions are too few.
     """
+    if len(margins) < _FEWEST:
+        return prior
     x = np.array([features(each)[0] for each in margins]).reshape(-1, 3)
-    centre = np.array([prior.margin, prior.lead, prior.bias])
+    centre = np.array([prior.margin, prior.lead, prior.bias], np.float64)
     precision = np.diag([50.0, 50.0, 2.0])
     # The logistic loss curves by at most x'x / 4, so steps under that bound never overshoot.
     bound = np.linalg.inv(x.T @ x / 4 + precision)

@@ -20,7 +20,6 @@ Ints = NDArray[np.int64]
 QUESTION_TOKENS = 64
 CHARACTER_BUCKETS = 8192
 _SMALLEST_WINDOW = 16
-_SPACES = np.array([code for code in range(0x3001) if chr(code).isspace()])
 # The tokenizer needs a few hundred bytes a character, so long text reaches it in pieces.
 _PIECE = re.compile(r"(?s).{1,20000}(?:(?<=\S)(?= )|\Z)|.{1,20000}(?=\s)|.{1,20000}")
 
@@ -153,7 +152,7 @@ def _character_rows(text: str, tokens: Ints) -> tuple[Ints, Ints]:
     rows = np.zeros((len(places) + 1, 4), np.int64)
     rows[1:, 0] = owner
     rows[0, 1] = 1
-    rows[1:, 1] = np.where(np.isin(codes, _SPACES), 0, codes % (CHARACTER_BUCKETS - 1) + 1)
+    rows[1:, 1] = np.where(np.strings.isspace(codes.view("U1")), 0, codes % (CHARACTER_BUCKETS - 1) + 1)
     rows[:-1, 2] = rows[1:, 1]
     behind, ahead = places - tokens[owner, 0], tokens[owner, 1] - 1 - places
     rows[1:, 3] = 8 * behind.clip(0, 7) + ahead.clip(0, 7)

@@ -20,7 +20,7 @@ from dokhae.reading.network import DEAD, Network
 from dokhae.reading.settings import FORMAT, KIND, NETWORK, TOKENIZER, Settings
 from dokhae.reading.spans import Span, answered
 from dokhae.reading.windows import Windower
-from dokhae.storage import write_manifest
+from dokhae.storage import MANIFEST, write_manifest
 from dokhae.training.examples import Split
 from dokhae.training.loop import History, Task
 from dokhae.training.samples import Sample, length_grouped, make_samples
@@ -112,7 +112,7 @@ class ExtractiveTask(Task[list[Sample]]):
             for name in (NETWORK, f"{CHARACTER_HEAD}.safetensors", *_TOKENIZER_FILES):
                 (folder / name).unlink(missing_ok=True)
             for file in Path(scratch).iterdir():
-                shutil.copymode(Path(scratch, TOKENIZER), file)  # safetensors writes owner-only
+                shutil.copymode(folder / MANIFEST, file)  # safetensors writes owner-only
                 file.replace(folder / file.name)
         replace(self._reading, curve=curve, skim=False).save(folder)
 
