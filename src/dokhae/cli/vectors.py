@@ -1,6 +1,5 @@
 """`dokhae vectors`: train, query, score and plot Word2Vec vectors."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from dokhae.cli.options import Json, print_json
 from dokhae.terminal import printable
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ app = typer.Typer(name="vectors", help="Train, query, score and plot Word2Vec ve
 Vectors = Annotated[Path, Argument(help="A word2vec text or binary file.")]
 TopK = Annotated[int, Option(help="How many words.")]
 Limit = Annotated[int | None, Option(help="Read only this many of the most frequent words.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @app.command()
@@ -41,7 +40,7 @@ def train(
         float | None, Option(help="The first rate. Default: 0.025; 0.05 for a CBOW mean.")
     ] = None,
     morphemes: Annotated[bool, Option("--morphemes", help="Words are Kiwi's morphemes.")] = False,
-    tokenizer: Annotated[Path | None, Option(help="Words are this tokenizer's tokens.")] = None,
+    tokenizer: Annotated[str | None, Option(help="Words are this tokenizer's tokens.")] = None,
     lowercase: Annotated[bool, Option("--lowercase", help="Lower-case the corpus.")] = False,
     threads: Annotated[int | None, Option(help="Default: every core. 1 is repeatable.")] = None,
     seed: Annotated[int, Option(help="Seed of every random choice.")] = 0,
@@ -93,7 +92,7 @@ def evaluate(
     scores = [(str(file), evaluate_vectors(loaded, file)) for file in files]
     if as_json:
         rows = [{"file": file, **asdict(s), "coverage": s.coverage} for file, s in scores]
-        print(json.dumps(rows, ensure_ascii=False))
+        print_json({"scores": rows})
         return
     for file, score in scores:
         value = "undefined" if score.value is None else f"{score.value:.4f}"
@@ -121,7 +120,7 @@ def plot(
 
 def _print_neighbors(neighbors: Sequence["Neighbor"], as_json: bool) -> None:
     if as_json:
-        print(json.dumps([asdict(neighbor) for neighbor in neighbors], ensure_ascii=False))
+        print_json({"neighbors": list(map(asdict, neighbors))})
         return
     for neighbor in neighbors:
         print(f"{printable(neighbor.word)}\t{neighbor.similarity:.4f}")

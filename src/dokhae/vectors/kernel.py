@@ -16,7 +16,7 @@ SKIPGRAM, CBOW_MEAN, CBOW_SUM = range(3)
 # A step sums the gradients of this many pairs at most: more overshoot when the window is wide.
 _PAIRS = 10
 # How many positions early a row is asked for. Waiting for memory is otherwise most of the time.
-_AHEAD = 2
+_AHEAD = 1
 
 
 @inlined

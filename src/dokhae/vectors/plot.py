@@ -49,7 +49,9 @@ def plot_vectors(
         axes.set_xlabel(f"first component ({shares[0]:.0%} of the variance)")
         axes.set_ylabel(f"second component ({shares[1]:.0%})")
         drawing.draw_without_rendering()
-        taken: list[Any] = []
+        from matplotlib.transforms import Bbox
+
+        taken = [Bbox([dot - 2, dot + 2]) for dot in axes.transData.transform(points)]
         for row, point in zip(colors, points, strict=True):
             taken.append(_label(axes, printable(vectors.words[row])[:40], point, taken))
 

@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -149,4 +150,6 @@ def _spaced(
         return map(" ".join, split_morphemes(lines))
     from dokhae.tokenization import load_tokenizer
 
-    return map(" ".join, map(load_tokenizer(tokenizer).tokenize, lines))
+    encode = load_tokenizer(tokenizer).encode_batch
+    batches = iter(lambda: list(islice(lines, 256)), [])
+    return (" ".join(e.tokens) for batch in batches for e in encode(batch, special_tokens=False))
