@@ -85,8 +85,7 @@ def _standard_input() -> str:
 
 def _show(answers: list[Answer]) -> None:
     """Print each answer with its confidence and place, over its evidence."""
-    # typer drops these styles when the output is not a terminal.
-    colour = False if os.environ.get("NO_COLOR") else None
+    colour = _wants_colour()
     for answer in answers:
         words, evidence = printable(answer.text), printable(answer.evidence)
         place = [
@@ -102,6 +101,10 @@ def _show(answers: list[Answer]) -> None:
         typer.echo("  " + marked.join(marks), color=colour)
     if not answers:
         print("no answer")
+
+
+def _wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
 
 def _short(source: str | None) -> str | None:

@@ -23,17 +23,23 @@ from dokhae.storage import StrPath
 
 _LAYOUT = "expected KorQuAD 2 layout"
 _LARGEST_PAGE = 64 << 20  # bytes of JSON
+_DEEPEST = 5000
 
 
 def is_korquad2(path: StrPath) -> bool:
     """Whether `path` is a folder, a zip file, or JSON whose articles hold their own "qas"."""
     if not Path(path).is_file():
         return Path(path).is_dir()
-    with suppress(OSError, ijson.JSONError, UnicodeError), Path(path).open("rb") as file:
+    with (
+        suppress(OSError, InputError, ijson.JSONError, UnicodeError),
+        Path(path).open("rb") as file,
+    ):
         if file.peek(4).startswith(b"PK\x03\x04"):
             return True
-        for where, event, value in islice(ijson.parse(_Stream(file, path)), 200):
-            if (where, event) == ("data.item", "map_key") and value in ("qas", "paragraphs"):
+        depth = 0
+        for event, value in islice(ijson.basic_parse(_Stream(file, path)), 200):
+            depth += event.startswith("start_") - event.startswith("end_")
+            if (depth, event) == (3, "map_key") and value in ("qas", "paragraphs"):
                 return bool(value == "qas")
     return False
 
@@ -58,7 +64,7 @@ def read_pages(path: StrPath) -> Iterator[Page]:
         stream, number = _Stream(file, name), 0
         try:
             for number, article in enumerate(ijson.items(stream, "data.item"), 1):
-                stream.pending = 0
+                stream.pending = stream.depth = 0
                 yield _page(article, f"{name}: page {number}")
         except (ijson.JSONError, UnicodeError, zipfile.BadZipFile, zlib.error, EOFError):
             raise InputError(
@@ -67,11 +73,11 @@ def read_pages(path: StrPath) -> Iterator[Page]:
 
 
 class _Stream:
-    """A JSON file less its BOM, which refuses to be read far without a page coming to its end."""
+    """A JSON file less its BOM, which refuses a page that is too long or too deep."""
 
     def __init__(self, file: IO[bytes], name: StrPath) -> None:
         self._file, self._name, self._begun = file, name, False
-        self.pending = 0
+        self.pending = self.depth = 0
 
     def read(self, size: int) -> bytes:
         data = self._file.read(size)
@@ -80,6 +86,10 @@ class _Stream:
         self.pending += len(data)
         if self.pending > _LARGEST_PAGE:
             raise InputError(f"{self._name}: has a page over {_LARGEST_PAGE >> 20} MiB; {_LAYOUT}")
+        # Brackets in strings count too, so this is rough; the parser is quadratic in the depth.
+        self.depth += sum(map(data.count, b"[{")) - sum(map(data.count, b"]}"))
+        if self.depth > _DEEPEST:
+            raise InputError(f"{self._name}: its JSON is nested too deeply; {_LAYOUT}")
         return data
 
 

@@ -121,7 +121,7 @@ class _Builder(HTMLParser):
                 self._close_from(depth, start)
             elif self.open[depth].tag in bounds:
                 break
-        if tag in _IGNORED and len(self.open) > NESTING // 2:
+        if (tag in _IGNORED or tag == "span") and len(self.open) > NESTING // 2:
             return
         node = Node(tag, dict(attrs), start, len(self._html))
         self.open[-1].children.append(node)

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from unicodedata import normalize
 
 from dokhae.documents.document import Block, Document, Kind, Span
 from dokhae.documents.plain import BRACKETED, classify
@@ -88,7 +89,7 @@ class _Writer:
         return blocks
 
     def _write(self, text: str) -> Span | None:
-        if not text.isalnum():
+        if not text.isprintable() or "  " in text or text != text.strip():
             text = text if self._paged else text.replace(PAGE_BREAK, "\n")
             text = _BREAKS.sub("\n", _SPACES.sub(" ", text)).strip(" \n")
         start = self._length + len(self._gap)
@@ -125,7 +126,7 @@ class _Writer:
             first = len(self.parts) + 1
             start = self._length + len(self._gap)
             inner = self.elements(cell.content)
-            text = "".join(self.parts[first:])
+            text = normalize("NFC", "".join(self.parts[first:]))
             nested = any(b.kind == "row" for b in inner) or (
                 len(text) > _LONGEST_VALUE and len(inner) > 1
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 
 from dokhae.documents.document import Block, Document, Kind, Span
-from dokhae.documents.limits import NESTING
+from dokhae.documents.limits import NESTING, TOO_DEEP, Unreadable
 from dokhae.documents.plain import plain_blocks
 from dokhae.documents.tables import Placed, table_blocks
 
@@ -48,6 +48,8 @@ def _walk(text: str, begin: int) -> Iterator[Block | Span]:
     level = items = row = column = at = 0
     cells: list[Placed] | None = None
     for token in parser.parse(text[begin:]):
+        if token.level >= NESTING - 1:
+            raise Unreadable(TOO_DEEP)  # The parser would drop the rest without a word.
         if token.map and token.type in ("tr_open", "paragraph_open", "heading_open"):
             at = lines[token.map[0]]
         match token.type:

@@ -18,7 +18,7 @@ from dokhae.documents.plain import could_be_heading, ends_sentence, is_contents_
 from dokhae.text.sentences import sentence_spans
 
 # Sizes are in UTF-8 bytes, which follow the number of tokens in Korean and English alike.
-PASSAGE_SIZE = 1100
+PASSAGE_SIZE = 800
 _BOX_SIZE = 500
 _LONGEST_HEADING = 100
 _END, _STOP, _KEY, _NEXT, _SPACE = map(Piece, (";\n", "\n", ": ", " | ", " "))
@@ -47,6 +47,7 @@ class _Splitter:
         self._document, self._text = document, document.text
         self._blocks = document.blocks or list(plain_blocks(document.text))
         self._headings: list[Block] = []
+        self._keys: dict[tuple[Span, ...], tuple[list[Piece], int]] = {}
         # A first heading that outranks all others is the title; else the file's name stands in.
         levels = [block.level for block in self._blocks if block.kind == "heading"]
         titled = levels and levels[0] <= 1 and all(level > levels[0] for level in levels[1:])
@@ -71,7 +72,7 @@ class _Splitter:
                         yield Passage((*head, *body), self._document.source, len(head), was_rows)
                     head, body, used, place, was_rows = above, [], 0, here, rows
                 body += line
-                used += length
+                used += length if limit else PASSAGE_SIZE
             if block.kind != "item" and not block.table:
                 before = block, list(self._headings)
         if body:
@@ -118,8 +119,9 @@ class _Splitter:
 
     def _prose(self, block: Block) -> Iterator[tuple[list[Piece], int]]:
         for start, end, length in self._parts(block.start, block.end):
-            closed = ends_sentence(self._text[max(start, end - 6) : end]) or end < block.end
-            yield [*self._copy(start, end), _STOP if closed else _END], length
+            pieces = self._copy(start, end)
+            ending = "".join([piece.shown[-8:] for piece in pieces[-6:]]).rstrip()
+            yield [*pieces, _STOP if ends_sentence(ending) or end < block.end else _END], length
 
     def _row(self, block: Block) -> Iterator[tuple[list[Piece], int]]:
         """Yield a row as one line, or as several that each begin with its first cell."""
@@ -127,11 +129,14 @@ class _Splitter:
         opening: list[Piece] = []
         used = 0
         for n, (labels, value) in enumerate(block.fields):
-            key = [piece for label in labels for piece in (*self._copy(*label), _SPACE)]
-            key[-1:] = [_KEY] if key else []
+            if labels not in self._keys:
+                key = [piece for label in labels for piece in (*self._copy(*label), _SPACE)]
+                key[-1:] = [_KEY] if key else []
+                self._keys[labels] = key, size("".join(piece.shown for piece in key))
+            key, key_size = self._keys[labels]
             for start, end, length in self._parts(*value):
                 cell = [*key, *self._copy(start, end, cell=True)]
-                length += 3 * sum(len(piece.shown) for piece in key)
+                length += key_size
                 if line and line != opening and used + length > PASSAGE_SIZE:
                     yield [*line, _END], used
                     line, used = list(opening), 0
@@ -169,6 +174,8 @@ class _Splitter:
     def _copy(self, start: int, end: int, *, cell: bool = False) -> list[Piece]:
         """The pieces of a span: cut where a page turns, less markup, with a cell's lines listed."""
         text, pages, markup = self._text, self._document.pages, self._document.markup
+        if not (pages or markup or (cell and "\n" in text[start:end])):
+            return [Piece(text[start:end], start)]
         swaps = []
         for n in range(bisect_right(markup, start, key=lambda span: span[1]), len(markup)):
             if markup[n][0] >= end:

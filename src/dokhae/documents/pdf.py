@@ -66,7 +66,7 @@ def _load(data: bytes, name: str) -> tuple[list[list[Line]], list[list[Box]]]:
             long = len(pdf) > _PAGES_WORTH_A_BAR
             advance = stack.enter_context(progress(name, len(pdf))) if long else None
             for page in pdf:
-                pages.append(list(page_lines(page)))
+                pages.append(page_lines(page))
                 rules.append(list(page_rules(page)) if pages[-1] else [])
                 images = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
                 scanned += not pages[-1] and next(images, None) is not None

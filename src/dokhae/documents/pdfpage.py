@@ -57,8 +57,23 @@ class Line:
         return Box(first.left, last.top, last.right, last.bottom)
 
 
-def page_lines(page: Any) -> Iterator[Line]:
-    """Yield the lines in the order in which they are drawn, which follows columns."""
+def page_lines(page: Any) -> list[Line]:
+    """Return the lines in the order in which they are drawn, which follows columns."""
+    lines: list[Line] = []
+    for line in _drawn_lines(page):
+        # PDFium may end a line at raised or lowered type.
+        box, last = line.box, lines[-1].box if lines else None
+        beside = last and last.top < box.bottom and box.top < last.bottom
+        if not (last and beside and -2 < box.left - last.right < 1.5 * lines[-1].size):
+            lines.append(line)
+        elif line.size > 0.8 * lines[-1].size or not _NOTE_MARK.fullmatch(line.text):
+            gap = " " if box.left - last.right > 0.15 * lines[-1].size else ""
+            lines[-1].words += [line.words[0]._replace(gap=gap), *line.words[1:]]
+            lines[-1].spaced = line.spaced
+    return lines
+
+
+def _drawn_lines(page: Any) -> Iterator[Line]:
     text_page = page.get_textpage()
     handle, rectangle, matrix = text_page.raw, pdfium.FS_RECTF(), pdfium.FS_MATRIX()
     codes = (pdfium.FPDFText_GetUnicode(handle, n) for n in range(text_page.count_chars()))

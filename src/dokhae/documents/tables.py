@@ -6,7 +6,8 @@ format does not mark header cells, the text of the cells decides.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from dokhae.documents.document import Block, Field, Span
 from dokhae.documents.limits import TABLE_CELLS, TOO_MANY_CELLS, Unreadable
@@ -21,8 +22,7 @@ _DIGIT = re.compile(r"\d")
 _LONGEST_LABEL = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(NamedTuple):
     """A cell whose text is already in the document, at `span`."""
 
     row: int
@@ -48,11 +48,12 @@ def table_blocks(cells: Sequence[Placed], captions: tuple[Span, ...] = ()) -> It
     headers = rows[first : first + depth]
     labels = _column_labels(headers)
     paired = not labels and _is_form(rows[first + depth :])
+    names = [cell.text for row in headers[:1] for cell in row]
     band: tuple[Span, ...] = ()
     for number, row in enumerate(rows):
         if first <= number < first + depth:
             continue
-        if depth and len(row) > 1 and [c.text for c in row] == [c.text for c in headers[0]]:
+        if depth and len(row) > 1 and [cell.text for cell in row] == names:
             continue  # The header again, after a page break.
         values = [cell for cell in row if not cell.nested]
         alone = len(row) == 1 and (number < first or row[0].columns > 1 or not labels)
@@ -133,7 +134,7 @@ def _is_form(rows: list[list[Placed]]) -> bool:
     return 3 * sum(bool(_FORM_LABELS.fullmatch(_word(cell))) for cell in later) >= 2 * len(later)
 
 
-def _column_labels(headers: list[list[Placed]]) -> dict[int, list[Span]]:
+def _column_labels(headers: list[list[Placed]]) -> dict[int, tuple[Span, ...]]:
     """Each column's header cells, top to bottom. 항목 | 내용 names nothing: that is a box."""
     if (
         len(headers) == 1
@@ -141,14 +142,16 @@ def _column_labels(headers: list[list[Placed]]) -> dict[int, list[Span]]:
         and _VALUE_HEADERS.fullmatch(_word(headers[0][1]))
     ):
         return {}
-    labels: dict[int, list[Span]] = {}
+    labels: dict[int, tuple[Span, ...]] = {}
     for cell in dict.fromkeys(cell for row in headers for cell in row):
         for column in range(cell.column, cell.column + cell.columns):
-            labels.setdefault(column, []).append(cell.span)
+            labels[column] = (*labels.get(column, ()), cell.span)[-4:]
     return labels
 
 
-def _labels_of(cell: Placed, labels: dict[int, list[Span]]) -> tuple[Span, ...]:
+def _labels_of(cell: Placed, labels: dict[int, tuple[Span, ...]]) -> tuple[Span, ...]:
+    if cell.columns == 1:
+        return labels.get(cell.column, ())
     columns = range(cell.column, cell.column + cell.columns)
     return tuple(dict.fromkeys(span for n in columns for span in labels.get(n, ())))[:6]
 

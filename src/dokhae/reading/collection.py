@@ -2,29 +2,38 @@
 
 A reader matches a sentence's frame more than its subject, so each span's margin gets
 
-    support = 10 * (BM25 / best BM25 - 1) + 10 * (passage's coverage + evidence's coverage) - 8
+    support = 10 * (BM25 / best BM25 - 1) + 10 * (passage's coverage + evidence's coverage)
+              + 8 * phrase share - 10 * (1 - subject share) - 8
 
-where coverage is the idf-weighted share of the question's terms that a text has, with its title
-and headings. The weights were chosen on K-QuAD and benchmarks/documents_tuning.jsonl.
+Coverage is the idf-weighted share of the question's terms that a text has, with its title and
+headings; search/terms.py has the two shares. The weights were chosen on K-QuAD and
+benchmarks/documents_tuning.jsonl.
 """
 
+import re
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dokhae.documents.passage import Passage, Quote
 from dokhae.documents.passages import size
 from dokhae.reading.extractor import Extractor
 from dokhae.search import Index
 from dokhae.search.collection import Collection, Results, searched_text
+from dokhae.search.terms import phrase_share, subject_share
 
-_RANK, _COVERAGE, _NEUTRAL = 10.0, 10.0, 8.0
-_MOST_SUPPORT = 2.0  # that may count against "no answer", or towards confidence
+_RANK, _COVERAGE, _PHRASE, _SUBJECT, _NEUTRAL = 10.0, 10.0, 8.0, 10.0, 8.0
+_MOST_SUPPORT = 4.0  # that may count against "no answer", or towards confidence
 _SEARCHED = 24
 # Passages whose support is this close to the best are read first; the rest, unless one is sure.
-_CLOSE, _FAR, _SURE = 3.0, 12.0, 5.0
-_FIRST_BUDGET, _BUDGET, _OVERHEAD = 3500, 6000, 100  # bytes; a full window is about 1,400
+_CLOSE, _FAR, _SURE = 3.0, 10.0, 5.0
+_FIRST_BUDGET, _BUDGET, _OVERHEAD = 2000, 3500, 100  # bytes; a full window is about 1,400
 _SPANS = 5  # from each passage
+_OFFERS_CHOICE = re.compile(r"중|가운데|아니면|또는|\bor\b")
+_CLAUSE = re.compile(r"제\s?\d+\s?조|[①-⑳]$")
+_ASKS_CLAUSE = re.compile(r"몇 ?[조항]|조항|조문|어디|(?:어느|무슨|어떤) ?조")
 
 
 @dataclass(frozen=True)
@@ -55,18 +64,15 @@ def read_collection(
         return []
     passages = [hit.passage for hit in results.hits]
     rank = np.array([hit.score for hit in results.hits]) / (results.hits[0].score or 1.0)
-    coverage = results.coverage([searched_text(passage) for passage in passages])
+    texts = [searched_text(passage) for passage in passages]
+    coverage = results.coverage(texts)
     base = _RANK * (rank - 1) + _COVERAGE * coverage - _NEUTRAL
-    hope = base + _COVERAGE * coverage
-
-    order = np.argsort(-hope, kind="stable")
-    behind = hope.max() - hope[order]
-    spent = np.cumsum([0, *(size(passages[n].text) + _OVERHEAD for n in order[:-1])])
-    first = (behind <= _CLOSE) & (spent < _FIRST_BUDGET)
-    rest = ~first & (results.short | ((behind <= _FAR) & (spent < _BUDGET)))
+    phrases = np.array([phrase_share(question, passage.text) for passage in passages])
+    base -= _SUBJECT * np.array([1 - subject_share(question, text) for text in texts])
+    hope = base + _COVERAGE * coverage + _PHRASE * phrases
 
     found: list[Candidate] = []
-    for numbers in (order[first], order[rest]):
+    for numbers in _rounds(passages, hope, results.short):
         pairs = [(question, marker + passages[n].text) for n in numbers]
         for n, spans in zip(numbers, extractor.read(pairs, max_length), strict=True):
             quotes = [
@@ -76,22 +82,42 @@ def read_collection(
             found += [
                 Candidate(passages[n], quote, span.margin, float(base[n]))
                 for quote, span in quotes
-                if quote or span.start < len(marker)
+                if (quote and not _is_decoy(quote, question)) or span.start < len(marker)
             ]
-        ranked = _rank(found, results)
+        ranked = _rank(found, question, results)
         if ranked and ranked[0].margin >= _SURE:
             break
     return ranked
 
 
-def _rank(found: list[Candidate], results: Results) -> list[Candidate]:
+def _rounds(passages: list[Passage], hope: NDArray[np.float64], short: bool) -> list[list[int]]:
+    """The passages to read first, and those to read unless the first give a sure answer."""
+    order = np.argsort(-hope, kind="stable")
+    behind = hope.max() - hope[order]
+    spent = np.cumsum([0, *(size(passages[n].text) + _OVERHEAD for n in order[:-1])])
+    # Windows are read side by side, so a round of one would leave a core idle.
+    first = max(((behind <= _CLOSE) & (spent < _FIRST_BUDGET)).sum(), 2)
+    last = len(order) if short else ((behind <= _FAR) & (spent < _BUDGET)).sum()
+    rounds = [order[:first], order[first:last]] if last > first + 1 else [order[: max(first, last)]]
+    return [numbers.tolist() for numbers in rounds]
+
+
+def _is_decoy(quote: Quote, question: str) -> bool:
+    """Whether a span only echoes the question, or is a clause's number taken for a quantity."""
+    text, question = normalize("NFC", quote.text), normalize("NFC", question)
+    if quote.evidence_start == 0 and _CLAUSE.match(text):
+        return not _ASKS_CLAUSE.search(question)
+    return text in question and not text.isdigit() and not _OFFERS_CHOICE.search(question)
+
+
+def _rank(found: list[Candidate], question: str, results: Results) -> list[Candidate]:
     texts = [
         searched_text(c.passage, c.quote.evidence) if c.quote else searched_text(c.passage)
         for c in found
     ]
     supported = [
-        replace(c, support=c.support + _COVERAGE * share)
-        for c, share in zip(found, results.coverage(texts).tolist(), strict=True)
+        replace(c, support=c.support + _COVERAGE * share + _PHRASE * phrase_share(question, text))
+        for c, text, share in zip(found, texts, results.coverage(texts).tolist(), strict=True)
     ]
     supported.sort(key=lambda c: -c.margin - c.support)
     kept: list[Candidate] = []

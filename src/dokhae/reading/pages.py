@@ -45,7 +45,7 @@ def predict_page(extractor: Extractor, page: Page, max_length: int) -> Iterator[
 
 
 def page_examples(page: Page) -> Iterator[Example]:
-    """Yield each question with the passage that answers it, and with the likeliest that does not."""
+    """Yield each question with the passage that answers it, then the likeliest that does not."""
     web = _parse(page)
     collection = Collection([web.document])
     for example in page.examples:
@@ -76,8 +76,9 @@ def _parse(page: Page) -> WebPage:
 def _label(web: WebPage, collection: Collection, span: Span) -> tuple[str, Span] | None:
     """The text of the passage to learn an answer from, and the span to pick in it."""
     passages = sorted(collection.passages(), key=lambda passage: -_shared(passage, span))
+    answer = web.document.text[span[0] : span[1]]
     blocks = sum(b.start < span[1] and span[0] < b.end for b in web.document.blocks)
-    if span[1] - span[0] <= MAX_ANSWER_LENGTH and blocks <= 1:
+    if len(answer) <= MAX_ANSWER_LENGTH and blocks <= 1 and "\t" not in answer:  # one cell
         for passage in passages:
             if found := passage.locate(*span):
                 return MARKER + passage.text, (len(MARKER) + found[0], len(MARKER) + found[1])

@@ -46,7 +46,7 @@ def update(paths: list[StrPath], output: StrPath) -> None:
     from filelock import FileLock, Timeout
 
     files = [os.path.abspath(file) for file in find_files(paths)]  # noqa: PTH100 (keeps links)
-    if not files and not Path(output).exists():
+    if not files:
         raise no_documents(paths)
     if pipes := [file for file in files if not Path(file).is_file()]:
         raise InputError(f"{pipes[0]}: is not an ordinary file; save it, and index the copy")
@@ -60,7 +60,7 @@ def update(paths: list[StrPath], output: StrPath) -> None:
 
 
 def _update(files: list[str], folder: Path) -> bool:
-    """Return whether the index has any passages now."""
+    """Return False, and change nothing, if no file could be read: the path is likely wrong."""
     old = {shard: list(shard.files()) for shard in _reusable(folder)}
     before = {stamp.path: stamp for entries in old.values() for stamp, _ in entries}
     # A file is stamped before it is read, so that a change made meanwhile shows later.
@@ -85,6 +85,8 @@ def _update(files: list[str], folder: Path) -> bool:
         for part in collection.in_parts(_passages(carried, unread, stamps, advance)):
             names.append(f"{os.urandom(8).hex()}.shard")
             write_shard(folder / names[-1], part, stamps)
+    if not names:
+        return False
     write_manifest(folder, KIND, FORMAT, release=__version__, shards=names)
     for file in folder.iterdir():
         ours = _SHARD.fullmatch(file.name) or file.name.startswith(".dokhae-")
@@ -96,7 +98,7 @@ def _update(files: list[str], folder: Path) -> bool:
         "%s: %d files read, %d unchanged, %d removed, %d unreadable",
         *(folder, read, len(same), len(before) - len(now), len(unread) - read),
     )
-    return bool(names) or bool(before)
+    return True
 
 
 def _reusable(folder: Path) -> list[Shard]:

@@ -9,6 +9,7 @@ vocabulary to build, store or load.
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -29,14 +30,40 @@ _ASKING = re.compile(
     r"|\b(?:wh(?:at|ich|om?|ose|en|ere|y)|how(?: many| much)?|did|do|does)\b"
     r"|(?<=\w)(?:인가요?|입니까|일까|[했됐][나는어습을지]\w*|[하되있](?:나요?|는가))\W*$"
     r"|(?:(?<=\w)[은는을를]|(?<=\w\w)(?:에서는?|에게|으로|[이가의에와과]))(?!\w)",
-    re.IGNORECASE,
 )
+_SUBJECT = re.compile(r"\s*(\w{3,})[의은는]\s")
 
 
 def question_terms(question: str) -> NDArray[np.uint32]:
     """Return a question's different terms, less its question words, particles and ending."""
-    words = _ASKING.sub("", normalize("NFC", question))
-    return np.unique(terms([words if re.search(r"\w", words) else question])[0])
+    return np.unique(terms([" ".join(_stems(question)) or question])[0])
+
+
+def phrase_share(question: str, text: str) -> float:
+    """The share of the question's neighbouring words that are neighbours in `text` too.
+
+    Only this tells 대통령의 임기는 from 대통령이 임명하고, 그 임기는.
+    """
+    asked, joined = _stems(question), "".join(_stems(text))
+    found = [one[-3:] + other[:2] in joined for one, other in pairwise(asked)]
+    return sum(found) / max(len(found), 1)
+
+
+def subject_share(question: str, text: str) -> float:
+    """The share of the letter pairs of the question's subject that `text` has; 1 if it has none.
+
+    The subject is a first word with a topic or possessive particle: 네이버 in 네이버의 창립자는?
+    """
+    subject = _SUBJECT.match(normalize("NFC", question).lower())
+    if subject is None or not _stems(subject[0]):
+        return 1.0
+    text = normalize("NFC", text).lower()
+    found = [one + other in text for one, other in pairwise(subject[1])]
+    return sum(found) / len(found)
+
+
+def _stems(text: str) -> list[str]:
+    return re.findall(r"\w+", _ASKING.sub("", normalize("NFC", text).lower()))
 
 
 def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
