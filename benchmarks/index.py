@@ -74,9 +74,8 @@ def scale(scratch, copies=1):
     megabytes = sum(file.stat().st_size for file in articles.rglob("*.txt")) / 1e6
     built = run(DOKHAE, "index", articles, "-o", folder)
     stored = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
-    print(
-        f"{megabytes:.0f} MB: {built.seconds:.1f} s, {built.peak_mb:.0f} MB peak, {stored:.0f} MB on disk"
-    )
+    print(f"{megabytes:.0f} MB: {built.seconds:.1f} s, {built.peak_mb:.0f} MB of memory")
+    print(f"{stored:.0f} MB on disk")
     print(f"again, unchanged: {run(DOKHAE, 'index', articles, '-o', folder).seconds:.1f} s")
     write_article(articles / "0" / "0.txt", "고친 글", "파일 하나가 바뀌었다.")
     print(f"again, one file changed: {run(DOKHAE, 'index', articles, '-o', folder).seconds:.1f} s")

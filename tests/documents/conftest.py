@@ -43,7 +43,8 @@ def pdf():
             f"<{part[2].encode('utf-16-be').hex()}> Tj ET"
             for part in page
         ]
-        return "<</Length {0}>>\nstream\n{1}\nendstream".format(len(s := "\n".join(parts)), s)
+        drawing = "\n".join(parts)
+        return f"<</Length {len(drawing)}>>\nstream\n{drawing}\nendstream"
 
     def make(*pages, trailer=""):
         kids = " ".join(f"{5 + 2 * n} 0 R" for n in range(len(pages)))

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from dokhae.documents.passage import Passage, Quote
 from dokhae.documents.passages import size
 from dokhae.reading.extractor import Extractor
+from dokhae.reading.spans import Span
 from dokhae.search import Index
 from dokhae.search.collection import Collection, Results, searched_text
 from dokhae.search.terms import phrase_share, subject_share
@@ -31,6 +32,7 @@ _SEARCHED = 24
 _CLOSE, _FAR, _SURE = 3.0, 10.0, 5.0
 _FIRST_BUDGET, _BUDGET, _OVERHEAD = 2000, 3500, 100  # bytes; a full window is about 1,400
 _SPANS = 5  # from each passage
+_LINE_END = re.compile(r"[.;:?!]\n|다\. ")
 _OFFERS_CHOICE = re.compile(r"중|가운데|아니면|또는|\bor\b")
 _CLAUSE = re.compile(r"제\s?\d+\s?조|[①-⑳]$")
 _ASKS_CLAUSE = re.compile(r"몇 ?[조항]|조항|조문|어디|(?:어느|무슨|어떤) ?조")
@@ -73,8 +75,8 @@ def read_collection(
 
     found: list[Candidate] = []
     for numbers in _rounds(passages, hope, results.short):
-        pairs = [(question, marker + passages[n].text) for n in numbers]
-        for n, spans in zip(numbers, extractor.read(pairs, max_length), strict=True):
+        read = _read(extractor, question, [passages[n] for n in numbers], max_length, marker)
+        for n, spans in zip(numbers, read, strict=True):
             quotes = [
                 (passages[n].quote(span.start - len(marker), span.end - len(marker)), span)
                 for span in spans[:_SPANS]
@@ -88,6 +90,28 @@ def read_collection(
         if ranked and ranked[0].margin >= _SURE:
             break
     return ranked
+
+
+def _read(
+    extractor: Extractor, question: str, passages: list[Passage], max_length: int, marker: str
+) -> list[list[Span]]:
+    """Each passage's spans. One that runs from an answer to its rival in the next sentence or row
+    hides both, so then the two sides are read apart, each after the title and headings.
+    """
+    texts = [marker + passage.text for passage in passages]
+    found = list(extractor.read([(question, text) for text in texts], max_length))
+    for n, (text, spans) in enumerate(zip(texts, found, strict=True)):
+        head = len(marker) + passages[n].body_start
+        end = spans and _LINE_END.search(text, max(spans[0].start, head), spans[0].end)
+        if end and spans[0].margin > 0:
+            sides = text[: end.end()], text[:head] + text[end.end() :]
+            before, after = extractor.read([(question, side) for side in sides], max_length)
+            shift = end.end() - head
+            moved = [
+                Span(s.start + shift, s.end + shift, s.margin) for s in after if s.start >= head
+            ]
+            found[n] = sorted(before + moved, key=lambda span: -span.margin)
+    return found
 
 
 def _rounds(passages: list[Passage], hope: NDArray[np.float64], short: bool) -> list[list[int]]:
