@@ -95,6 +95,17 @@ def test_damaged_archives(save):
                 read_document(save(name, damaged))
 
 
+def test_encrypted_hwpx(save):
+    manifest = (
+        '<m:manifest xmlns:m="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">'
+        '<m:file-entry full-path="Contents/section0.xml"><m:encryption-data/></m:file-entry>'
+        "</m:manifest>"
+    )
+    content = {**hwpx(""), "Contents/section0.xml": b"\x8f" * 64, "META-INF/manifest.xml": manifest}
+    with pytest.raises(InputError, match="encrypted"):
+        read_document(save("a.hwpx", content))
+
+
 def test_limits(save, monkeypatch):
     with pytest.raises(InputError, match="nests deeper"):
         read_document(save("a.docx", word("<w:sdt>" * 300 + "</w:sdt>" * 300)))
@@ -108,7 +119,7 @@ def test_real_hwp_and_its_encrypted_or_truncated_copy(data, save):
     assert "LMN\tOPQ\tSTR" in read_document(path).text
     content = bytearray(path.read_bytes())
     with pytest.raises(InputError, match="truncated or damaged"):
-        read_document(save("a.hwp", bytes(content[:3000])))
+        read_document(save("a.hwp", bytes(content[:600])))
     content[content.index(b"HWP Document File") + 36] |= 2  # the header's password flag
     with pytest.raises(InputError, match="encrypted"):
         read_document(save("a.hwp", bytes(content)))

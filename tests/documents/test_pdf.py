@@ -72,6 +72,7 @@ def test_unreadable_files_name_the_cause(save, pdf):
         (pdf([IMAGE]), "only images"),
         (pdf(page, trailer=LOCK), "encrypted"),
         (pdf(page)[:300], "truncated"),
+        (pdf(page)[:-20], "truncated"),
         (pdf([]), "no text"),
     ):
         with pytest.raises(InputError, match=f"a.pdf: .*{cause}"):

@@ -1,5 +1,6 @@
 """HWP 5 and HWPX, through dochan, which keeps merged cells, nested tables and notes apart."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +14,9 @@ from dokhae.documents.limits import DAMAGED, ENCRYPTED, Unreadable
 from dokhae.documents.plain import classify, could_be_heading, is_contents_entry
 from dokhae.storage import StrPath
 
+log = logging.getLogger(__name__)
 _BOOKMARK = re.compile(r"\[bookmark: .*\] ")
+_OVER_A_LIMIT = re.compile("한도|초과|상한|limit|exceed|too large|too deep")
 _PAGE_NUMBER = re.compile(r"\t ?\d{1,3}\s?$")
 
 
@@ -29,9 +32,11 @@ def read_hwp(path: StrPath) -> Document:
     if errors := " ".join(error for error in parsed.errors if error.startswith("ERR")):
         if re.search("암호|DRM|encrypt", errors):
             raise Unreadable(ENCRYPTED)
-        if re.search("한도|초과|상한|limit|exceed|too large|too deep", errors):
+        if _OVER_A_LIMIT.search(errors) and "CFBError" not in errors:
             raise Unreadable("is over a limit on unpacked size, cells or nesting; split it")
         raise Unreadable(DAMAGED)
+    if any("손상" in warning for warning in parsed.errors):
+        log.warning("%s: is damaged, and may have been read only in part; save it again", path)
     notes: list[Any] = []
     body = [e for section in parsed.sections for e in _content(section.elements, notes)]
     return lay_out(with_title([*body, *_content(notes, [])]))

@@ -1,7 +1,7 @@
 """How much one file may ask of us. docs/documents.md states the same figures."""
 
 FILE_BYTES = 512 << 20
-UNPACKED_BYTES = 256 << 20
+UNPACKED_BYTES = 128 << 20
 NESTING = 200
 TABLE_CELLS = 10_000_000
 PAGES = 10_000

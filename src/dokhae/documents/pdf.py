@@ -41,6 +41,9 @@ _ENDING = re.compile(r"(?:[은는을를의에와과로며고]|에서|으로|[니
 
 
 def read_pdf(data: bytes, name: str) -> Document:
+    # PDFium mends some truncated files, and would pass off part of one as the whole.
+    if (end := data.rfind(b"%%EOF")) < 0 or data.find(b"endobj", end) >= 0:
+        raise Unreadable(DAMAGED)
     pages, rules = _load(data, name)
     pages = _without_running_lines(pages)
     style = _Style(pages)

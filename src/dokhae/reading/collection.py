@@ -159,5 +159,8 @@ def _same(one: Candidate, other: Candidate) -> bool:
     a, b = one.quote, other.quote
     if a is None or b is None:
         return a is b
-    overlap = one.passage.source == other.passage.source and a.start < b.end and b.start < a.end
-    return overlap or a.text == b.text
+    # Texts with no source are told apart only by what they say.
+    together = one.passage.source == other.passage.source and (
+        one.passage.source is not None or a.evidence in b.evidence or b.evidence in a.evidence
+    )
+    return (together and a.start < b.end and b.start < a.end) or a.text == b.text
