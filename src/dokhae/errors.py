@@ -8,6 +8,8 @@ _EXTRAS = {
     "vectors": ("numba", "orjson"),
     "plot": ("matplotlib", "koreanize_matplotlib"),
     "kiwi": ("kiwipiepy",),
+    "datasets": ("datasets",),
+    "serve": ("fastapi", "uvicorn"),
 }
 
 

@@ -52,7 +52,9 @@ def claim_folder(path: StrPath, kind: str, version: int) -> Path:
         raise InputError(f"{path}: is a file; name a new or empty folder")
     if (folder / MANIFEST).is_file():
         read_manifest(folder, kind, version)
-    elif folder.exists() and any(not p.name.startswith(".dokhae-") for p in folder.iterdir()):
+    elif folder.exists() and any(
+        not p.name.startswith((".dokhae-", MANIFEST)) for p in folder.iterdir()
+    ):  # the exceptions are another process of this run, or what a killed one left
         raise InputError(f"{path}: holds files that are not ours; name a new or empty folder")
     else:
         write_manifest(folder, kind, version)

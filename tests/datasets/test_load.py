@@ -101,8 +101,9 @@ def test_offsets_are_checked(load, context, answer, start, span, placement):
         ("question,context,answer\na,b,c,d\ne,f,g", "line 2 has 4 cells under 3 headings"),
         ('question,context,answer\na,b,c\na,"b,c\n', "line 3 has an unbalanced quote"),
         ("question,context,answer\n,b,c\n", "line 2 has an empty question"),
+        ("question,context,answer\na,b,c\n합계,,\n", 'line 3 has no "context"'),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_files_are_named_with_the_cause(load, text, message):
     with pytest.raises(InputError, match=f"dev.txt: .*{message}"):

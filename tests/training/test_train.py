@@ -1,5 +1,8 @@
 import json
 import random
+import socket
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -22,6 +25,18 @@ def rows(count, seed):
         before, after = (" ".join(rng.choices("0123456789", k=rng.randrange(9))) for _ in "12")
         city = rng.choice(CITIES)
         yield {"question": "어디?", "context": f"{before} {city}에서 {after}", "answer": city}
+
+
+def kill_after(patch, losses):
+    """Checkpoint every step, and stop training once it has computed so many losses."""
+    calls, loss = iter(range(losses)), ExtractiveTask.loss
+    patch.setattr("dokhae.training.api.Schedule", partial(Schedule, checkpoint_seconds=0))
+    patch.setattr(ExtractiveTask, "loss", lambda *a: (next(calls), loss(*a))[1])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 @pytest.fixture
@@ -67,13 +82,11 @@ def test_the_built_in_reader_keeps_what_it_knew(write, tmp_path, head):
 
 
 def test_a_killed_run_resumes_to_the_same_weights(write, encoder, tmp_path, monkeypatch):
-    monkeypatch.setattr("dokhae.training.api.Schedule", partial(Schedule, checkpoint_seconds=0))
     train = partial(dokhae.train, write("train.jsonl", rows(40, 0)), model=encoder, batch_size=8)
     history = train(tmp_path / "whole")
 
-    calls, loss = iter(range(7)), ExtractiveTask.loss
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
-        patch.setattr(ExtractiveTask, "loss", lambda *a: (next(calls), loss(*a))[1])
+        kill_after(patch, 30)
         train(tmp_path / "killed")
     with pytest.raises(dokhae.InputError, match="has not finished"):
         dokhae.Reader(tmp_path / "killed")
@@ -86,6 +99,28 @@ def test_a_killed_run_resumes_to_the_same_weights(write, encoder, tmp_path, monk
     for name in ("model.safetensors", "char_head.safetensors"):
         whole, resumed = (load_file(tmp_path / run / name) for run in ("whole", "killed"))
         assert all(torch.equal(whole[key], resumed[key]) for key in whole)
+
+
+def test_two_processes_reach_the_weights_of_one(write, encoder, tmp_path, monkeypatch):
+    """The last batch has one window, so one process has no part. The first epoch is resumed."""
+    data = write("train.jsonl", rows(33, 0))
+    train = partial(dokhae.train, data, model=encoder, batch_size=8, unanswerable=0)
+    train(tmp_path / "one")
+    with monkeypatch.context() as patch, pytest.raises(StopIteration):
+        kill_after(patch, 6)
+        train(tmp_path / "two")
+
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", 2]
+    launcher += ["--master-addr", "127.0.0.1", "--master-port", free_port()]
+    command = [*launcher, "-m", "dokhae", "train", data, "-o", tmp_path / "two", "--resume"]
+    command += ["--model", encoder, "--batch-size", 8, "--unanswerable", 0]
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", socket.if_nameindex()[0][1])  # loopback
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("resuming after step") == done.stderr.count("epoch 2/2") == 1
+    one, two = (load_file(tmp_path / run / "model.safetensors") for run in ("one", "two"))
+    # Softmax ignores the key's bias, so its gradient is rounding noise, which Adam scales up.
+    assert max((one[k] - two[k]).abs().max() for k in one if "key.bias" not in k) < 1e-4
 
 
 def test_faulty_rows_are_repaired_or_counted(cli, write, encoder, tmp_path):

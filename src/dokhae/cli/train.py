@@ -29,7 +29,9 @@ def train(
     validation: Annotated[Path | None, Option(help="A dataset; by default 5% is held out.")] = None,
     epochs: Annotated[int, Option(help="Passes over the data.")] = api.EPOCHS,
     batch_size: Annotated[int, Option(help="Windows in one step.")] = api.BATCH_SIZE,
-    learning_rate: Annotated[float, Option(help="The peak rate.")] = api.LEARNING_RATE,
+    learning_rate: Annotated[
+        float | None, Option(help="The peak rate; by default from the model's width.")
+    ] = None,
     unanswerable: Annotated[
         float, Option(help="Unanswerable questions to make, as a share, if the data has none.")
     ] = api.UNANSWERABLE,

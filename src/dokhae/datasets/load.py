@@ -1,10 +1,12 @@
 """Recognise a dataset's layout from its content: SQuAD-style JSON, JSON Lines, or a table."""
 
+import io
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
+from dokhae.datasets import hub
 from dokhae.datasets.example import Dataset, Example
 from dokhae.datasets.korquad2 import is_korquad2, load_korquad2
 from dokhae.datasets.records import field_name, to_example
@@ -20,17 +22,34 @@ _HANGUL = re.compile("[가-힣\u1100-\u11ff]")
 _LATIN = re.compile("[A-Za-z]")
 
 
-def load_dataset(path: StrPath | Dataset, *, enough: int | None = None) -> Dataset:
+def load_dataset(
+    path: StrPath | Dataset, *, split: str = "validation", enough: int | None = None
+) -> Dataset:
     """Read KorQuAD 1.0 or 2, SQuAD, KLUE-MRC, JSON Lines or CSV. A `Dataset` passes through.
 
-    A set that is streamed, as KorQuAD 2 is, stops after `enough` questions.
+    `path` may also be a `datasets` object, a Parquet file or a hub name; `split` is taken where
+    there are several. A set that is streamed, as KorQuAD 2 is, stops after `enough`
+    questions.
     """
     if isinstance(path, Dataset):
         return path
+    if hub.is_table(path):
+        return _collect(_rows(hub.choose_split(path, split)), "the dataset")
+    name = str(path)
+    if hub.needs_datasets(path):
+        return _collect(_rows(hub.open_table(path, split)), name)
     if is_korquad2(path):
         return load_korquad2(path, enough)
-    name, text = str(path), read_text(path)
-    records = _json_records(text, name) if _JSON_START.match(text) else _table_records(text, name)
+    text = read_text(path)
+    parse = _json_records if _JSON_START.match(text) else _table_records
+    return _collect(parse(text, name), name)
+
+
+def _rows(table: Any) -> Records:
+    return ((f"row {number}", row) for number, row in enumerate(table, 1))
+
+
+def _collect(records: Records, name: str) -> Dataset:
     examples = []
     klue = False
     for number, (where, record) in enumerate(records, 1):
@@ -53,9 +72,9 @@ def _metric_by_language(examples: list[Example]) -> str:
 
 def _json_records(text: str, name: str) -> Records:
     if _is_json_lines(text):
-        for number, line in enumerate(text.split("\n"), 1):
+        for number, line in enumerate(io.StringIO(text, newline=None), 1):
             if line.strip():
-                yield f"line {number}", parse_json(line, name, number)
+                yield f"line {number}", parse_json(line.rstrip(), name, number)
         return
     content = parse_json(text, name)
     items = content.get("data", [content]) if isinstance(content, dict) else content
@@ -73,7 +92,7 @@ def _json_records(text: str, name: str) -> Records:
 
 
 def _is_json_lines(text: str) -> bool:
-    first, _, rest = text.strip().partition("\n")
+    first, *rest = re.split("[\r\n]", text.strip(), maxsplit=1)
     try:
         return bool(rest) and isinstance(json.loads(first), dict)
     except (ValueError, RecursionError):
@@ -111,4 +130,6 @@ def _table_records(text: str, name: str) -> Records:
                 "put quotes around a cell that holds the separator"
             )
         if [field_name(cell[:20]) for cell in cells] != header:  # joined files repeat the header
-            yield f"line {line}", dict(zip(header, cells + [""] * len(header), strict=False))
+            record = dict(zip(header, cells + [""] * len(header), strict=False))
+            # A footer has no context, and must not pass for an unanswerable question.
+            yield f"line {line}", record | {"context": record["context"] or None}

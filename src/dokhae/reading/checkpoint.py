@@ -3,6 +3,7 @@
 Only safetensors and JSON are opened. No pickle is loaded, and no code from a checkpoint is run.
 """
 
+import sys
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -142,7 +143,7 @@ def _download(name: str, patterns: list[str]) -> Path:
     except ValueError:
         raise InputError(f"{name}: is not a model folder; give a folder or a hub name") from None
     try:
-        with utils.disable_progress_bars() if patterns[0] in _SMALL_FILES else nullcontext():
+        with nullcontext() if sys.stderr.isatty() else utils.disable_progress_bars():
             found = snapshot_download(
                 repository, revision=revision or None, allow_patterns=patterns
             )

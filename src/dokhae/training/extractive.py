@@ -1,6 +1,7 @@
 """The extractive task: cross-entropy of the answer's first and last row in each window."""
 
 import hashlib
+import math
 import random
 import shutil
 import tempfile
@@ -22,10 +23,11 @@ from dokhae.reading.spans import Span, answered
 from dokhae.reading.windows import Windower
 from dokhae.storage import MANIFEST, write_manifest
 from dokhae.training.examples import Split
-from dokhae.training.loop import History, Task
 from dokhae.training.samples import Sample, length_grouped, make_samples
+from dokhae.training.task import History, Task
 
 _CPU_TOKENS = 1536  # at once; more is no faster, and activations take about 1 MB a token
+_CPU_PARTS = 4  # always, so that up to four processes draw the same dropout as one
 _TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json")
 
 
@@ -41,7 +43,7 @@ class ExtractiveTask(Task[list[Sample]]):
         self._samples = make_samples(split.training, self._windower, seed)
         if not any(sample.span for sample in self._samples):
             raise InputError(f"no answer fits in a window of {settings.window}; raise --window")
-        torch.manual_seed(seed)
+        torch.manual_seed(seed % 2**32)
         self.model = Network(checkpoint, settings)
         digest = hashlib.sha256()
         for example in split.training:
@@ -61,9 +63,13 @@ class ExtractiveTask(Task[list[Sample]]):
             self._samples, self._batch_size, random.Random(f"{self._seed} {epoch}")
         )
 
-    def parts(self, batch: list[Sample], device: torch.device) -> list[tuple[list[Sample], float]]:
-        size = max(1, _CPU_TOKENS // len(batch[-1])) if device.type == "cpu" else len(batch)
-        parts = [batch[start : start + size] for start in range(0, len(batch), size)]
+    def parts(
+        self, batch: list[Sample], device: torch.device, processes: int
+    ) -> list[tuple[list[Sample], float]]:
+        count = processes
+        if device.type == "cpu":
+            count = max(count, _CPU_PARTS, math.ceil(len(batch) * len(batch[-1]) / _CPU_TOKENS))
+        parts = [batch[start::count] for start in range(min(count, len(batch)))]
         return [(part, len(part) / len(batch)) for part in parts]
 
     def loss(

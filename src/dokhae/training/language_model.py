@@ -21,8 +21,9 @@ from dokhae.storage import StrPath, claim_folder
 from dokhae.terminal import progress
 from dokhae.text.corpus import corpus_files, read_corpus
 from dokhae.tokenization import Tokenizer, load_tokenizer, train_tokenizer
-from dokhae.training.loop import History, Task, fit
+from dokhae.training.loop import fit
 from dokhae.training.schedule import Schedule
+from dokhae.training.task import History, Task
 
 _CHARACTERS = 2000
 _HELD_OUT, _MAX_HELD_OUT = 0.05, 200_000

@@ -1,0 +1,47 @@
+"""What the training loop needs from each thing that it can teach."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import torch
+
+Batch = TypeVar("Batch")
+History = list[dict[str, float]]
+
+
+class Task(ABC, Generic[Batch]):
+    """What is being learnt. State that must survive `--resume` belongs in the model's buffers."""
+
+    model: torch.nn.Module
+    #: JSON that identifies the data and the model. A run resumes only if it is unchanged.
+    settings: dict[str, Any]
+
+    @abstractmethod
+    def batches(self, epoch: int) -> Sequence[Batch]:
+        """An epoch's batches, or light descriptions of them: as many in every epoch, and the
+        same ones whenever that epoch is asked for."""
+
+    @abstractmethod
+    def loss(self, model: torch.nn.Module, batch: Batch, device: torch.device) -> torch.Tensor:
+        """The mean loss of one batch under `model`, which is `self.model` on `device`."""
+
+    @abstractmethod
+    def validate(self, device: torch.device) -> dict[str, float]:
+        """Held-out measures. Called after each epoch, in evaluation mode, without gradients."""
+
+    @abstractmethod
+    def save(self, folder: Path, history: History) -> None:
+        """Write the finished model."""
+
+    def parts(
+        self, batch: Batch, device: torch.device, processes: int
+    ) -> list[tuple[Batch, float]]:
+        """The pieces of `batch`, each with its share of the loss. They bound memory, and are what
+        the processes share out."""
+        return [(batch, 1.0)]
+
+    def rate_scale(self, name: str) -> float:
+        """How many times the schedule's learning rate the parameter `name` gets."""
+        return 1.0
