@@ -9,6 +9,7 @@ indexes Korean Wikipedia, one text file an article, COPIES times over.
 
 import json
 import lzma
+import os
 import random
 import statistics
 import sys
@@ -72,6 +73,7 @@ def scale(scratch, copies=1):
             for copy in range(copies):
                 write_article(articles / f"{copy}" / f"{n}.txt", record["title"], record["text"])
     megabytes = sum(file.stat().st_size for file in articles.rglob("*.txt")) / 1e6
+    os.sync()  # or writing the corpus out would be timed as indexing
     built = run(DOKHAE, "index", articles, "-o", folder)
     stored = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
     print(f"{megabytes:.0f} MB: {built.seconds:.1f} s, {built.peak_mb:.0f} MB of memory")

@@ -52,6 +52,12 @@ def test_an_answer_is_cut_to_its_cell_and_its_evidence_is_the_row():
     assert quote.evidence == "이름: 하나 | 주소: 서울\n중구 | 층: 3"
 
 
+def test_markup_inside_an_answer_is_balanced():
+    (passage,) = split_passages(read_markdown("책은 **다섯** 권이다."))
+    assert passage.quote(3, 5).text == "다섯"
+    assert passage.quote(3, 7).text == "**다섯** 권"
+
+
 WORDS = ["가나다 ", "끝이다. ", "\n", "\n\n", "제1장 ", "- ", "1. ", "가" * 400, "word " * 90, "😀"]
 texts_of_words = st.lists(st.sampled_from(WORDS), max_size=30).map("".join)
 

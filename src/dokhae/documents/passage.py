@@ -89,6 +89,13 @@ class Passage:
         if not run:
             return None
         (n, first, _), (m, _, last) = run[0], run[-1]
+        # An answer with one half of a pair of marks takes the other too: **다섯** 권.
+        hidden = [piece.written is not None and not piece.shown for piece in self.pieces]
+        if any(hidden[n:m]):
+            if first == 0 and n > 0 and hidden[n - 1]:
+                n -= 1
+            if last == len(self.pieces[m].shown) and any(hidden[m + 1 : m + 2]):
+                m, last = m + 1, len(self.pieces[m + 1].own)
         line, at = self._line(n)
         length = sum(len(piece.own) for piece in self.pieces[n:m]) + last - first
         at, start = at + first, (self.pieces[n].start or 0) + first
