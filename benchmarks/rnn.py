@@ -82,6 +82,7 @@ def throughput(folder, vocabulary=2001, batch=16, chunk=32, steps=100):
             optimizer.step()
             optimizer.zero_grad()
 
+    ours()  # the first run pays for imports
     rates = {ours: [], bare: []}
     for _ in range(5):
         for loop, found in rates.items():
@@ -125,7 +126,7 @@ def slopes(folder):
             for cell in ("linear", "rnn")
         )
         print(
-            f"{radius}: log {math.log(radius):.4f}, linear {linear.slope:.4f}, tanh {tanh.slope:.4f}"
+            f"{radius}: log {math.log(radius):.4f} linear {linear.slope:.4f} tanh {tanh.slope:.4f}"
         )
 
 

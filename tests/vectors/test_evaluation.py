@@ -50,6 +50,8 @@ def test_scores_equal_gensims(twins, tmp_path, monkeypatch):
     "data",
     [
         PAIRS.encode("cp949"),
+        PAIRS.replace("\n", ",메모\n").replace("1.5", "１．５").encode(),
+        PAIRS.replace(",", "\xa0").encode(),
         ("유사도 자료\n\n단어1,단어2,점수\n" + PAIRS + ",,\n").encode("utf-8-sig"),
         PAIRS.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         PAIRS.replace(",", ";").replace(".", ",").encode(),
@@ -69,7 +71,10 @@ def test_no_coverage_has_no_value(tmp_path):
     assert evaluate_vectors(PLANE, path).value is None
 
 
-@pytest.mark.parametrize(("text", "message"), [("", "no rows"), (PAIRS + "서울,부산\n", "line 5")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "no rows"), ("서울,사과,n/a\n" + PAIRS, "line 1"), (PAIRS + "서울,부산\n", "line 5")],
+)
 def test_bad_rows(tmp_path, text, message):
     (path := tmp_path / "pairs.csv").write_text(text, "utf-8")
     with pytest.raises(InputError, match=message):

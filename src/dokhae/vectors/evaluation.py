@@ -1,7 +1,9 @@
 """Score vectors on word-similarity and analogy files."""
 
 import csv
+import logging
 import math
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -13,9 +15,11 @@ from dokhae.storage import StrPath
 from dokhae.text.files import read_text
 from dokhae.vectors.word_vectors import WordVectors
 
+log = logging.getLogger(__name__)
+
 _MAX_FILE_BYTES = 1 << 26
 _HEADING_ROWS = 3
-_SHAPES = "two words and a score, or four words, a line"
+_SHAPES = "two words and a score, or four words"
 # Questions by words of one block of cosines: 4 MB, which stays in the cache.
 _QUESTIONS, _WORDS = 256, 4096
 
@@ -40,19 +44,21 @@ def evaluate_vectors(vectors: WordVectors, path: StrPath) -> VectorScore:
     The value is None if too few rows are covered to compute it.
     """
     rows = _read_rows(path)
-    pairs = [(line, row) for line, row in rows if _is_pair(row)]
-    analogies = [(line, row) for line, row in rows if len(row) == 4 and _number(row[3]) is None]
-    kept = max(pairs, analogies, key=len)
-    # Only a title or column names, above the data, may be of another shape.
-    lines = {line for line, _ in kept}
-    for position, (line, _) in enumerate(rows):
-        if line not in lines and (not kept or line > kept[0][0] or position >= _HEADING_ROWS):
-            raise InputError(f"{path}: line {line} is not like the rest; expected {_SHAPES}")
+    pairs = {line: row for line, row in rows if len(row) >= 3 and _number(row[2]) is not None}
+    kept = pairs if 2 * len(pairs) >= len(rows) else {n: row for n, row in rows if len(row) == 4}
+    for position, (line, row) in enumerate(rows):
+        if line in kept:
+            continue
+        # A title or column names may stand above the data; a row of known words is damaged data.
+        above = position < _HEADING_ROWS and line < next(iter(kept), 0)
+        if not above or (len(row) > 1 and row[0] in vectors and row[1] in vectors):
+            raise InputError(f"{path}: line {line} is not {_SHAPES}; mend it, or put # before it")
+        log.info("%s: line %d is taken for a heading", path, line)
     if not kept:
         raise InputError(f"{path}: has no rows; expected {_SHAPES}")
 
     size = 2 if kept is pairs else 4
-    known = [row for _, row in kept if all(word in vectors for word in row[:size])]
+    known = [row for row in kept.values() if all(word in vectors for word in row[:size])]
     if kept is pairs:
         cosines = [vectors.similarity(*row[:2]) for row in known]
         value = spearman(cosines, np.array([_number(row[2]) for row in known]))
@@ -71,7 +77,7 @@ def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
         if len(sizes) < 2:
             return None
         ranks.append((np.cumsum(sizes) - (sizes - 1) / 2)[group])
-    return float(np.corrcoef(ranks)[0, 1])
+    return float(np.corrcoef(*ranks).flat[1])
 
 
 def _accuracy(vectors: WordVectors, questions: NDArray[np.int64]) -> float:
@@ -104,6 +110,8 @@ def _read_rows(path: StrPath) -> list[tuple[int, list[str]]]:
     """Return (line number, fields), without blank rows, # comments and : section names."""
     lines = read_text(path, _MAX_FILE_BYTES).splitlines()
     separator = next((s for s in "\t;|," if 2 * sum(s in x for x in lines) > len(lines) / 2), " ")
+    if separator == " ":
+        lines = [" ".join(line.split()) for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [f.strip() for f in row if f.strip()]) for row in reader]
@@ -117,13 +125,9 @@ def _is_comment(row: list[str]) -> bool:
     return row[0].startswith((":", "#")) and not (row[0].startswith("##") and row[0].strip("#"))
 
 
-def _is_pair(row: list[str]) -> bool:
-    return len(row) >= 3 and all(_number(field) is not None for field in row[2:4])
-
-
 def _number(field: str) -> float | None:
     try:
-        number = float(field.replace(",", "."))
+        number = float(unicodedata.normalize("NFKC", field).replace(",", "."))
     except ValueError:
         return None
     return number if math.isfinite(number) else None

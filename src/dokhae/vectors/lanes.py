@@ -10,10 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
+
+# Numba's stubs count the typing context among the arguments that a caller gives.
+intrinsic: Any = extending.intrinsic
 
 WIDTH = 8
 _CACHE_LINE = 64
