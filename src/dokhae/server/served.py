@@ -1,0 +1,90 @@
+"""The documents that the server was started with, as they are on disk now."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from copy import copy
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from fastapi import HTTPException
+
+from dokhae.documents import Document
+from dokhae.documents.files import find_files
+from dokhae.errors import InputError
+from dokhae.reading.answer import Answer
+from dokhae.reading.asking import index_among, open_paths
+from dokhae.reading.reader import Reader
+from dokhae.search import Index
+from dokhae.storage import MANIFEST, StrPath
+
+log = logging.getLogger(__name__)
+
+_REST = 20  # times as long as a check for changes took, before the next
+
+
+class Served:
+    """Files, folders or an index, opened again when they change. Threads may share one."""
+
+    def __init__(self, paths: Sequence[StrPath], reader: Reader) -> None:
+        # A reader keeps the search terms of the last documents only. The copy shares the model,
+        # and clients' own texts cannot push these documents out of it.
+        self._paths, self._reader = paths, copy(reader)
+        self._lock = threading.Lock()
+        self._next_check = 0.0
+        self._open()
+
+    def ask(self, questions: list[str], options: dict[str, Any]) -> list[list[Answer]]:
+        try:
+            contents = self._current()
+            return self._reader.ask_many([(q, contents) for q in questions], **options)
+        except InputError as error:
+            log.error("%s", error)
+            raise HTTPException(
+                503, "the served documents cannot be read; the server's log has the cause"
+            ) from None
+
+    def _current(self) -> list[Document] | Index:
+        with self._lock:
+            began = monotonic()
+            if began >= self._next_check:
+                changed = any(_version(path) != seen for path, seen in self._versions.items())
+                rest = _REST * (monotonic() - began)
+                if changed:
+                    self._open()
+                self._next_check = monotonic() + rest
+            return self._contents
+
+    def _open(self) -> None:
+        """Versions are taken before reading, so that a change meanwhile is seen next time."""
+        if (index := index_among(self._paths)) is not None:
+            versions = _versions([Path(index, MANIFEST)])  # an index watches its own files
+            files: Sequence[StrPath] = ()
+        else:
+            versions = _versions(list(_folders(self._paths)))
+            files = find_files(self._paths)
+        versions |= _versions(files)
+        contents = open_paths(files or self._paths)
+        self._reader.ask("?", contents)  # so that no client waits for the search terms
+        self._contents, self._versions = contents, versions
+
+
+def _folders(paths: Sequence[StrPath]) -> Iterator[str]:
+    for path in paths:
+        for folder, inner, _ in os.walk(path):
+            inner[:] = [name for name in inner if not name.startswith(".")]
+            yield folder
+
+
+def _versions(paths: Sequence[StrPath]) -> dict[StrPath, tuple[int, ...]]:
+    return {path: _version(path) for path in paths}
+
+
+def _version(path: StrPath) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)  # noqa: PTH116
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,67 @@
+"""Questions are answered in their order of arrival, by one thread for each core."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import Any, TypeVar
+
+from dokhae.errors import InputError
+from dokhae.reading.answer import Answer
+from dokhae.reading.asking import Reply
+from dokhae.reading.backend import _cores
+from dokhae.reading.reader import Reader
+from dokhae.server.schema import Question, Upload, UploadReply
+from dokhae.server.served import Served
+from dokhae.server.uploads import Uploads
+from dokhae.storage import StrPath
+
+T = TypeVar("T")
+
+_TURN = 32  # questions of a batch, after which it goes to the back of the queue
+
+
+class Workers:
+    def __init__(
+        self,
+        paths: Sequence[StrPath],
+        model: StrPath | None,
+        threads: int | None = None,
+        **options: Any,
+    ) -> None:
+        self._reader = Reader(model, threads=threads, **options)
+        self._reader.ask("?", "?")  # loads the network
+        self._served = Served(paths, self._reader) if paths else None
+        self._uploads = Uploads()
+        self._pool = ThreadPoolExecutor(threads or _cores(), "dokhae")
+
+    async def ask(self, questions: Sequence[Question]) -> list[Reply]:
+        if self._served is None and any(each.context is None for each in questions):
+            raise InputError("context: is missing, and the server has no documents; send one")
+        found: list[list[Answer]] = []
+        for start in range(0, len(questions), _TURN):
+            found += await self._run(self._ask, questions[start : start + _TURN])
+        return [Reply(q.question, answers) for q, answers in zip(questions, found, strict=True)]
+
+    async def ask_files(self, upload: Upload) -> UploadReply:
+        return await self._run(self._ask_files, upload)
+
+    async def _run(self, job: Callable[[Any], T], argument: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._pool, job, argument)
+
+    def _ask(self, questions: Sequence[Question]) -> list[list[Answer]]:
+        found: list[list[Answer]] = []
+        for (keywords, bare), run in groupby(questions, lambda q: (q.keywords, q.context is None)):
+            if bare and self._served:
+                found += self._served.ask([each.question for each in run], keywords)
+            else:
+                pairs = [(each.question, each.context or "") for each in run]
+                found += self._reader.ask_many(pairs, **keywords)
+        return found
+
+    def _ask_files(self, upload: Upload) -> UploadReply:
+        read = self._uploads.read(upload.files)
+        answers = self._reader.ask(upload.question, read.documents, **upload.keywords)
+        wanted = {answer.source for answer in answers if upload.with_text}
+        texts = {each.source or "": each.text for each in read.documents if each.source in wanted}
+        return UploadReply(upload.question, answers, read.warnings, texts)
