@@ -90,7 +90,7 @@ def test_learns_what_a_bigram_cannot(corpus, tmp_path, cell):
     assert loaded.history == model.history
     assert loaded.perplexity(corpus) == pytest.approx(2 ** (1 / 6), abs=0.03)
     assert loaded.sample("가는 길로\n나는", length=4, temperature=0) == "가는 길로\n나는 길을\n"
-    assert loaded.sample("가", length=4, top_k=1) == "가는 길로"
+    assert loaded.sample("나는 길을\n가", length=4, top_k=1) == "나는 길을\n가는 길로"
     assert loaded.sample("뷁 가", length=3).startswith("뷁 가")
     text = loaded.sample(length=600, seed=1)
     assert text == loaded.sample(length=600, seed=1) != loaded.sample(length=600, seed=2)

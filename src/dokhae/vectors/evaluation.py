@@ -77,7 +77,7 @@ def spearman(first: ArrayLike, second: ArrayLike) -> float | None:
         if len(sizes) < 2:
             return None
         ranks.append((np.cumsum(sizes) - (sizes - 1) / 2)[group])
-    return float(np.corrcoef(*ranks).flat[1])
+    return float(np.corrcoef(ranks[0], ranks[1])[0, 1])
 
 
 def _accuracy(vectors: WordVectors, questions: NDArray[np.int64]) -> float:
