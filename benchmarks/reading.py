@@ -1,6 +1,6 @@
 """Reading, beside the transformers 5.2.0 question-answering pipeline.
 
-    python benchmarks/reading.py --peer PEER_VENV/bin/python [korquad start distilbert]
+    python benchmarks/reading.py --peer PEER_VENV/bin/python [korquad start distilbert scores]
 
 docs/benchmarks.md gives the set-up and the results.
 """
@@ -50,6 +50,16 @@ def korquad(peer):
     print(f"pipeline, multilingual BERT: {theirs:.2f} a second; dokhae is {ours / theirs:.1f}x")
 
 
+def scores(peer):
+    """The built-in reader on every dev set, and what skimming changes."""
+    data = data_folder()
+    evaluate("KorQuAD dev half, --no-skim", data / "korquad1" / "dev_half.json", "--no-skim")
+    for name in ("klue_mrc/dev_part.json", "squad/xquad.en.json"):
+        evaluate(name, data / name)
+        evaluate(f"{name}, --no-skim", data / name, "--no-skim")
+    evaluate("SQuAD 2.0, first 1,000", data / "squad" / "dev-v2.0-half.json", "--limit", 1000)
+
+
 def start(peer):
     question, text = "When did the tower open?", "The tower opened in 1889."
     pipeline(peer, DISTILBERT, [(question, text)])  # downloads it
@@ -86,7 +96,7 @@ def distilbert(peer):
 
 
 def main():
-    parts = {part.__name__: part for part in (korquad, start, distilbert)}
+    parts = {part.__name__: part for part in (korquad, start, distilbert, scores)}
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--peer", required=True)

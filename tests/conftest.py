@@ -9,6 +9,8 @@ from hypothesis import settings
 import dokhae
 from dokhae.cli.main import run
 
+# Tiny models gain nothing from threads, which crawl when the cores are busy.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -7,7 +7,7 @@ from dokhae.errors import InputError
 
 if TYPE_CHECKING:
     from dokhae.datasets import load_dataset
-    from dokhae.documents import Document, read_document
+    from dokhae.documents import Document, read_document, read_documents
     from dokhae.metrics import Score, score
     from dokhae.reading.answer import Answer
     from dokhae.reading.evaluation import evaluate, predict
@@ -27,6 +27,7 @@ __all__ = [
     "load_dataset",
     "predict",
     "read_document",
+    "read_documents",
     "score",
     "train",
 ]
@@ -42,6 +43,7 @@ _MODULES = {
     "load_dataset": "datasets",
     "predict": "reading.evaluation",
     "read_document": "documents",
+    "read_documents": "documents",
     "score": "metrics",
     "train": "training.api",
 }

@@ -9,7 +9,7 @@ _EXTRAS = {
     "plot": ("matplotlib", "koreanize_matplotlib"),
     "kiwi": ("kiwipiepy",),
     "datasets": ("datasets",),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "python_multipart"),
 }
 
 

@@ -6,6 +6,7 @@ import pytest
 from dokhae import InputError, load_dataset
 
 QUESTION, CONTEXT = "누가 만들었나?", "훈민정음은, 세종이 만들었다."
+PANDAS_CELL = {"text": ["세종"], "answer_start": [7]}
 FLAT = {"question": QUESTION, "context": CONTEXT}
 
 
@@ -32,9 +33,9 @@ def load(tmp_path):
         json.dumps(FLAT | {"answers": ["세종"]}),
         (json.dumps(FLAT | {"answers": {"text": ["세종"], "answer_start": [7]}}) + "\r\n\r\n") * 2,
         f'question,context,answer\r\n{QUESTION},"{CONTEXT}",세종\r\n',
-        f"평가 자료\n\n Question ;CONTEXT;Answer;Answer Start\n;;;\n{QUESTION};{CONTEXT};세종;7.0\n",
+        f"제목\n\n Question ;CONTEXT;Answer;Answer Start\n;;;\n{QUESTION};{CONTEXT};세종;7.0\n",
         f"질문\t지문\t정답\n{QUESTION}\t{CONTEXT}\t세종\n",
-        f"""question,context,answers\n{QUESTION},"{CONTEXT}","{{'text': ['세종'], 'answer_start': [7]}}"\n""",
+        f'question,context,answers\n{QUESTION},"{CONTEXT}","{PANDAS_CELL}"\n',
     ],
     ids=range(8),
 )

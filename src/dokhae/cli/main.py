@@ -23,6 +23,7 @@ _MODULES = {
     "score": "evaluate",
     "eval": "evaluate",
     "train": "train",
+    "serve": "serve",
     "tokenizer": "tokenizer",
     "vectors": "vectors",
     "rnn": "rnn",
@@ -59,7 +60,8 @@ def run(arguments: Sequence[str]) -> int:
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    # Under a launcher, the first process speaks for all.
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
         return int(app(list(arguments) or ["--help"], "dokhae", standalone_mode=False) or 0)
     except InputError as error:

@@ -1,6 +1,5 @@
 """Running windows through an ONNX network on the CPU."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dokhae.cores import cores
 from dokhae.errors import InputError
 from dokhae.reading.runtime import onnxruntime
 from dokhae.reading.windows import Window
@@ -31,7 +31,7 @@ class OnnxBackend:
 
     def __init__(self, file: Path, threads: int | None) -> None:
         self._file = file
-        self._threads = threads or _cores()
+        self._threads = threads or cores()
         self._sessions: dict[int, Any] = {}
         self._lock = threading.Lock()
 
@@ -76,7 +76,3 @@ def open_session(file: Path, threads: int) -> Any:
         raise InputError(
             f"{file}: cannot be loaded ({error}); restore it, or delete its folder if it is cached"
         ) from None
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -152,7 +152,9 @@ def _character_rows(text: str, tokens: Ints) -> tuple[Ints, Ints]:
     rows = np.zeros((len(places) + 1, 4), np.int64)
     rows[1:, 0] = owner
     rows[0, 1] = 1
-    rows[1:, 1] = np.where(np.strings.isspace(codes.view("U1")), 0, codes % (CHARACTER_BUCKETS - 1) + 1)
+    rows[1:, 1] = np.where(
+        np.strings.isspace(codes.view("U1")), 0, codes % (CHARACTER_BUCKETS - 1) + 1
+    )
     rows[:-1, 2] = rows[1:, 1]
     behind, ahead = places - tokens[owner, 0], tokens[owner, 1] - 1 - places
     rows[1:, 3] = 8 * behind.clip(0, 7) + ahead.clip(0, 7)

@@ -57,6 +57,6 @@ def train_tokenizer(
         tokenizer = Tokenizer(definition)
         if file:
             file.write_bytes(definition.encode())
-    if tokenizer.vocab_size < vocab_size:
+    if tokenizer.vocab_size < vocab_size and kind != "char":  # an alphabet is as large as it is
         log.warning("the corpus gave only %d of the %d tokens", tokenizer.vocab_size, vocab_size)
     return tokenizer

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -12,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from dokhae.cores import cores
 from dokhae.errors import InputError, require_extra, require_positive
 from dokhae.storage import StrPath, replacing
 from dokhae.terminal import progress
@@ -83,7 +83,7 @@ def train_vectors(
         sample=sample,
         learning_rate=learning_rate or (0.05 if (method, context) == ("cbow", "mean") else 0.025),
         # A softmax step writes every row, so threads would only take turns at the cache.
-        threads=1 if objective == "softmax" else threads or _cores(),
+        threads=1 if objective == "softmax" else threads or cores(),
         seed=seed,
     )
 
@@ -130,10 +130,6 @@ def _check_sizes(**sizes: int | None) -> None:
     for name, size in sizes.items():
         if size and size > _LIMITS[name]:
             raise InputError(f"{name} is {size}; give at most {_LIMITS[name]:,}")
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _spaced(
