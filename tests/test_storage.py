@@ -28,7 +28,7 @@ def test_inputs_folders_and_devices_are_never_replaced(tmp_path):
     source, link = tmp_path / "in.json", tmp_path / "link.json"
     source.touch()
     link.symlink_to(source)
-    for target in (source, link, tmp_path, os.devnull):
+    for target in (source, link, tmp_path, os.devnull, "/dev/stdout", "-"):
         with pytest.raises(InputError), replacing(target, [source]):
             pass
 

@@ -1,6 +1,7 @@
 """The one error that users are meant to see, and the check for optional dependencies."""
 
 from importlib.util import find_spec
+from numbers import Real
 
 _EXTRAS = {
     "train": ("torch", "transformers", "accelerate", "onnxscript"),
@@ -29,5 +30,5 @@ def require_extra(extra: str, purpose: str) -> None:
 def require_positive(**options: float | None) -> None:
     """Refuse an option that is zero, negative or NaN. None stands for its default."""
     for name, value in options.items():
-        if value is not None and not value > 0:
-            raise InputError(f"{name} is {value}; give a number above 0")
+        if value is not None and not (isinstance(value, Real) and value > 0):
+            raise InputError(f"{name} is {value!r}; give a number above 0")

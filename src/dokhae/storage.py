@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from dokhae.errors import InputError
 
 StrPath = str | os.PathLike[str]
 MANIFEST = "dokhae.json"
+_STREAM = re.compile(r"-|/dev/std\w+|/(?:dev|proc/\w+)/fd/\d+")
 
 
 @contextmanager
@@ -20,6 +22,9 @@ def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
 
     Enter it before the long work, so that a bad output path is refused at once.
     """
+    # A stream may lead to a file that the shell is appending to.
+    if _STREAM.fullmatch(os.fspath(path)):
+        raise InputError(f"{path}: is a stream; name a file to write")
     if Path(path).exists():
         if not Path(path).is_file():
             raise InputError(f"{path}: is not an ordinary file; name a file to write")
@@ -59,6 +64,12 @@ def claim_folder(path: StrPath, kind: str, version: int) -> Path:
     else:
         write_manifest(folder, kind, version)
     return folder
+
+
+def is_finished(folder: Path) -> bool:
+    """Whether a claimed folder holds a result: its manifest then says more than what it is."""
+    manifest = folder / MANIFEST
+    return manifest.exists() and json.loads(manifest.read_bytes()).keys() > {"kind", "format"}
 
 
 def write_manifest(folder: Path, kind: str, version: int, **fields: Any) -> None:

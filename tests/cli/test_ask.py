@@ -31,6 +31,24 @@ def test_standard_input_and_its_limit(cli, monkeypatch):
     assert "standard input: is over the limit" in cli("ask", WHO).err
 
 
+def test_a_piped_page_is_read_as_html(cli, monkeypatch):
+    page = f"<!doctype html><script>var a;</script><p>{FACT}</p>".encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(page)))
+    [answer] = answers(cli("ask", WHO, "--json"))
+    assert (answer["text"], answer["evidence"], answer["source"]) == ("세종", FACT, None)
+
+
+def test_a_csv_of_keys_beside_values(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("회사명,한빛전자\n대표자,김하나\n주소,서울\n", "utf-8")
+    [answer] = answers(cli("ask", "회사명은?", tmp_path / "a.csv", "--json"))
+    assert answer["evidence"] == "회사명: 한빛전자"
+
+
+def test_a_forgotten_question_or_text_option(cli):
+    assert "give the question first" in cli("ask", __file__).err
+    assert cli("ask", WHO, FACT * 30).status == 2
+
+
 def test_a_folder_then_its_index_then_a_changed_file(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "docs").mkdir()

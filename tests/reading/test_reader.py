@@ -163,3 +163,11 @@ def test_bad_settings(options, message):
 def test_bad_questions(reader, question, options):
     with pytest.raises(dokhae.InputError):
         reader.ask(question, SEJONG, **options)
+
+
+@pytest.mark.parametrize(
+    "pair", [{"question": WHO, "context": SEJONG}, (WHO, {"context": SEJONG}), (None, SEJONG), "ab"]
+)
+def test_other_shapes_are_refused_rather_than_read(reader, pair):
+    with pytest.raises(dokhae.InputError, match="cannot ask"):
+        reader.ask_many([pair])

@@ -96,6 +96,8 @@ def test_a_killed_run_resumes_to_the_same_weights(write, encoder, tmp_path, monk
         train(tmp_path / "killed", resume=True, epochs=3)
 
     assert train(tmp_path / "killed", resume=True) == history
+    with pytest.raises(dokhae.InputError, match="has finished"):
+        train(tmp_path / "killed", resume=True)
     for name in ("model.safetensors", "char_head.safetensors"):
         whole, resumed = (load_file(tmp_path / run / name) for run in ("whole", "killed"))
         assert all(torch.equal(whole[key], resumed[key]) for key in whole)

@@ -11,10 +11,9 @@ import typer
 
 import dokhae
 from dokhae.cli import options
-from dokhae.documents import read_documents
 from dokhae.documents.limits import FILE_BYTES
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
-from dokhae.storage import MANIFEST
+from dokhae.reading.asking import Reply, open_paths
 from dokhae.terminal import printable
 
 app = typer.Typer()
@@ -40,7 +39,9 @@ def ask(
     """Answer a question from files, folders, an index, --text or standard input."""
     if paths and text is not None:
         raise dokhae.InputError("both files and --text were given; give one of them")
-    context = _open(paths) if paths else _standard_input() if text is None else text
+    if os.path.isfile(question):  # noqa: PTH113 (Path raises for a long question)
+        raise dokhae.InputError(f"{question}: is a file; give the question first, then the files")
+    context = open_paths(paths) if paths else _standard_input() if text is None else text
     reader = dokhae.Reader(
         model,
         precision=precision,
@@ -58,20 +59,13 @@ def ask(
         max_answer_length=max_answer_length,
     )
     if as_json:
-        options.print_json({"question": question, "answers": [asdict(a) for a in answers]})
+        options.print_json(asdict(Reply(question, answers)))
     else:
         _show(answers)
 
 
-def _open(paths: list[Path]) -> "list[dokhae.Document] | dokhae.Index":
-    indexes = [path for path in paths if (path / MANIFEST).is_file()]
-    if indexes and len(paths) > 1:
-        raise dokhae.InputError(f"{indexes[0]}: an index is asked alone; index the other paths too")
-    return dokhae.Index.open(indexes[0]) if indexes else read_documents(paths)
-
-
-def _standard_input() -> str:
-    from dokhae.text.files import decode
+def _standard_input() -> "str | dokhae.Document":
+    from dokhae.documents.files import parse_document
 
     if sys.stdin is None or sys.stdin.isatty():
         raise dokhae.InputError("there is nothing to read; give files, --text or a pipe")
@@ -80,7 +74,7 @@ def _standard_input() -> str:
         raise dokhae.InputError(
             f"standard input: is over the limit of {FILE_BYTES >> 20} MiB; split it"
         )
-    return decode(data, "standard input")
+    return parse_document(data, "standard input") if data.strip() else ""
 
 
 def _show(answers: list[Answer]) -> None:

@@ -1,5 +1,6 @@
 """Entry point: finds the command, and turns errors into one line and an exit status."""
 
+import errno
 import gc
 import io
 import logging
@@ -28,6 +29,7 @@ _MODULES = {
     "vectors": "vectors",
     "rnn": "rnn",
 }
+_BAD_PATH = (errno.ENOENT, errno.ENAMETOOLONG, errno.EACCES, errno.ENOTDIR, errno.EISDIR)
 
 
 def _print_version(asked: bool) -> None:
@@ -71,6 +73,9 @@ def run(arguments: Sequence[str]) -> int:
         log.error("dokhae: %s Add --help for usage.", error.format_message())
         return 2
     except OSError as error:
+        if error.errno in _BAD_PATH:
+            log.error("dokhae: %.200s: %s; check the path", error.filename, error.strerror)
+            return 2
         log.error("dokhae: %s", error)
         return 1
     finally:

@@ -15,7 +15,7 @@ _SHORT_NAMES = {
     **dict.fromkeys(("mrc", "klue", "klue/mrc", "klue:mrc"), _KLUE),
 }
 _NAME = re.compile(r"([\w-]+/[\w.-]+)(?::([\w.-]+))?")
-_FILE_ENDINGS = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".zip", ".parquet")
+_FILE_ENDING = re.compile(r"\.[A-Za-z]+$")
 
 
 def is_table(source: object) -> bool:
@@ -30,21 +30,21 @@ def needs_datasets(source: StrPath) -> bool:
         return path.suffix.lower() == ".parquet"
     name = path.as_posix().partition("@")[0]
     return name in _SHORT_NAMES or bool(
-        _NAME.fullmatch(name)
-        and not name.lower().endswith(_FILE_ENDINGS)
-        and not path.parent.exists()
+        _NAME.fullmatch(name) and not _FILE_ENDING.search(name) and not path.parent.exists()
     )
 
 
 def open_table(source: StrPath, split: str) -> Any:
     """Load a Parquet file, or `owner/name[:config][@split]`."""
-    require_extra("datasets", f"reading {source}")
+    found = Path(source).exists()
+    purpose = f"reading {source}" if found else f"{source}: is no file here, and a hub dataset"
+    require_extra("datasets", purpose)
     import datasets
 
     name, _, chosen = Path(source).as_posix().partition("@")
     repository, _, config = _SHORT_NAMES.get(name, name).partition(":")
     try:
-        if Path(source).exists():
+        if found:
             from pyarrow import parquet
 
             return datasets.Dataset(parquet.read_table(source))

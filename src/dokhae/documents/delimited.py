@@ -5,6 +5,7 @@ import re
 from dokhae.documents.document import Document
 from dokhae.documents.layout import Cell, Paragraph, Table, lay_out
 from dokhae.documents.limits import TABLE_CELLS, TOO_MANY_CELLS, Unreadable
+from dokhae.documents.tables import are_form_labels
 from dokhae.storage import StrPath
 from dokhae.text.tables import read_rows
 
@@ -22,7 +23,9 @@ def read_delimited(text: str, name: StrPath) -> Document:
     titles = [Paragraph(" ".join(row), "paragraph") for row in rows[:top]]
     # With two columns the first row may as well be a key and its value; with numbers, data.
     names = [cell.strip() for cell in rows[top] if cell.strip()]
-    header = len(names) > 2 or not any(character.isdigit() for character in "".join(names))
+    keys = ["".join(row[0].split()).lower() for row in rows[top + 1 : top + 50]]
+    box = any(map(str.isdigit, "".join(names))) or (len(keys) > 1 and are_form_labels(keys))
+    header = len(names) > 2 or not box
     cells = [
         Cell([Paragraph(value, "paragraph")], r, c, header=header and r == 0)
         for r, row in enumerate(rows[top:])

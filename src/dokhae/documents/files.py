@@ -31,10 +31,18 @@ def read_document(path: StrPath) -> Document:
     Raises `InputError`, naming the cause, for a file that is encrypted, damaged, empty, only
     images, or over a limit.
     """
-    from dokhae.text.files import decode, read_bytes  # Asking a string has no need of these.
+    from dokhae.text.files import read_bytes  # Asking a string has no need of it.
+
+    return replace(
+        parse_document(read_bytes(path, limits.FILE_BYTES), path), source=os.fspath(path)
+    )
+
+
+def parse_document(data: bytes, path: StrPath) -> Document:
+    """Read the bytes of a file or a pipe. Only Markdown and CSV need `path`'s suffix."""
+    from dokhae.text.files import decode
 
     try:
-        data = read_bytes(path, limits.FILE_BYTES)
         if not data:
             raise Unreadable("is empty; give a file that has text")
         document = _read_binary(data, path) or _read_text(decode(data, path), path)
@@ -42,7 +50,7 @@ def read_document(path: StrPath) -> Document:
             raise Unreadable("has no text; if it holds only images, run it through OCR first")
     except Unreadable as cause:
         raise InputError(f"{path}: {cause}") from None
-    return replace(document, source=os.fspath(path))
+    return document
 
 
 def read_documents(paths: StrPath | Iterable[StrPath]) -> list[Document]:
@@ -87,7 +95,7 @@ def _read_binary(data: bytes, path: StrPath) -> Document | None:
     if data.startswith((_OLE, b"PK\x03\x04")):
         from dokhae.documents.hwp import read_hwp
 
-        return read_hwp(path)
+        return read_hwp(data, path)
     if data.startswith(b"HWP Document File V"):
         raise Unreadable("is in the HWP 3 format; save it as HWP 5 or HWPX")
     if data.startswith(_IMAGES):

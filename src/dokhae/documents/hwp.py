@@ -4,6 +4,8 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from dochan import Dochan
@@ -20,7 +22,11 @@ _OVER_A_LIMIT = re.compile("한도|초과|상한|limit|exceed|too large|too deep
 _PAGE_NUMBER = re.compile(r"\t ?\d{1,3}\s?$")
 
 
-def read_hwp(path: StrPath) -> Document:
+def read_hwp(data: bytes, path: StrPath) -> Document:
+    if not Path(path).is_file():  # a pipe, and the library opens only files
+        with TemporaryDirectory() as folder:
+            (copy := Path(folder, "piped")).write_bytes(data)
+            return read_hwp(data, copy)
     try:
         parsed = Dochan(os.fspath(path), revision_mode="final").doc
     except ValueError:

@@ -130,8 +130,12 @@ def _is_form(rows: list[list[Placed]]) -> bool:
         return False
     if len(rows) == 1 or any(cell.text[0].isdigit() for cell in rows[0][1::2]):
         return True
-    later = keys[len(rows[0]) // 2 :]
-    return 3 * sum(bool(_FORM_LABELS.fullmatch(_word(cell))) for cell in later) >= 2 * len(later)
+    return are_form_labels([_word(cell) for cell in keys[len(rows[0]) // 2 :]])
+
+
+def are_form_labels(words: Sequence[str]) -> bool:
+    """Whether most of `words` are such as name a form's fields."""
+    return 3 * sum(bool(_FORM_LABELS.fullmatch(word)) for word in words) >= 2 * len(words)
 
 
 def _column_labels(headers: list[list[Placed]]) -> dict[int, tuple[Span, ...]]:

@@ -45,6 +45,8 @@ class Checkpoint:
         if (self.folder / MANIFEST).exists():
             return Settings.load(self.folder).head
         names = {name for file in self._weight_files() for name in _open(file).keys()}  # noqa: SIM118
+        if "".join(self.config.get("architectures") or []) == "ModernBertForQuestionAnswering":
+            return "token" if "classifier.weight" in names else None
         return "token" if any(name.startswith("qa_outputs.") for name in names) else None
 
     def settings(self, head: Head | None = None) -> Settings:
@@ -124,6 +126,8 @@ def open_checkpoint(model: StrPath | None, *, needs_head: bool = True) -> Checkp
         name, folder = "the built-in reader", BUILT_IN
     elif Path(model).is_dir():
         name, folder = str(model), Path(model)
+    elif Path(model).exists():
+        raise InputError(f"{model}: is a file; give the model's folder, or a hub name")
     else:
         name, folder = str(model), _download(str(model), [*_SMALL_FILES, MANIFEST])
         # The config is enough to spare the user a download that would be refused.

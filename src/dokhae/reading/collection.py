@@ -127,8 +127,10 @@ def _rounds(passages: list[Passage], hope: NDArray[np.float64], short: bool) -> 
 
 
 def _is_decoy(quote: Quote, question: str) -> bool:
-    """Whether a span only echoes the question, or is a clause's number taken for a quantity."""
+    """Whether a span echoes the question, or is only a bullet or a clause's own number."""
     text, question = normalize("NFC", quote.text), normalize("NFC", question)
+    if quote.evidence_start == 0 and not any(map(str.isalnum, text)):
+        return True
     if quote.evidence_start == 0 and _CLAUSE.match(text):
         return not _ASKS_CLAUSE.search(question)
     return text in question and not text.isdigit() and not _OFFERS_CHOICE.search(question)

@@ -53,7 +53,16 @@ def export(checkpoint: Checkpoint, settings: Settings, *, int8: bool) -> onnx.Mo
             full.graph.ClearField("value_info")  # the quantiser infers shapes afresh
             quantized = file.with_name("int8.onnx")
             # 7-bit weights cannot overflow the int16 sums of CPUs without VNNI.
-            quantize_dynamic(full, quantized, ["MatMul"], per_channel=True, reduce_range=True)
+            matrices = {each.name for each in full.graph.initializer if len(each.dims) == 2}
+            others = [node.name for node in full.graph.node if matrices.isdisjoint(node.input)]
+            quantize_dynamic(
+                full,
+                quantized,
+                ["MatMul"],
+                per_channel=True,
+                reduce_range=True,
+                nodes_to_exclude=others,
+            )
             return onnx.load(quantized)
         except torch.onnx.OnnxExporterError:
             raise InputError(

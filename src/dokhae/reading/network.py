@@ -85,7 +85,8 @@ class Network(nn.Module):
                 f"{checkpoint.name}: transformers cannot load it as a reader; "
                 "use an encoder such as BERT, ELECTRA or XLM-R"
             ) from None
-        if lost := [n for n in report["missing_keys"] if "pooler" not in n and "qa_out" not in n]:
+        encoder = "" if settings.head == "char" else f"{self.model.base_model_prefix}."
+        if lost := [n for n in report["missing_keys"] if n.startswith(encoder) and "pool" not in n]:
             raise InputError(
                 f"{checkpoint.name}: has no weight {min(lost)}; expected a whole encoder"
             )

@@ -2,7 +2,7 @@
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias, TypeGuard
@@ -102,7 +102,7 @@ class Reader:
         require_positive(top_k=top_k, max_answer_length=max_answer_length)
         results: list[list[Answer]] = []
         pairs = iter(pairs)
-        while chunk := [(q, _contents(context)) for q, context in islice(pairs, CHUNK)]:
+        while chunk := [_checked(pair) for pair in islice(pairs, CHUNK)]:
             plain = ((q, each[0].text) for q, each in chunk if _is_short_text(each))
             read = self._extractor.read(plain, max_answer_length)
             for question, contents in chunk:
@@ -140,20 +140,29 @@ class Reader:
         return last[1]
 
 
+def _checked(pair: tuple[str, Context]) -> "tuple[str, list[Document] | Index]":
+    # A dict would unpack to its keys, and be answered from the word "context".
+    if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str)):
+        raise InputError(f"cannot ask {pair!r:.60}; give a question as text, then its context")
+    return pair[0], _contents(pair[1])
+
+
 def _contents(context: Context) -> "list[Document] | Index":
     if isinstance(context, str | Document):
         context = [context]
-    if isinstance(context, Iterable):
+    odd: object = context
+    if isinstance(context, Iterable) and not isinstance(context, Mapping):
         documents = [Document(each) if isinstance(each, str) else each for each in context]
-        if all(isinstance(each, Document) for each in documents):
+        if not (others := [each for each in documents if not isinstance(each, Document)]):
             return documents
+        odd = others[0]
     else:
         from dokhae.search import Index
 
         if isinstance(context, Index):
             return context
     raise InputError(
-        f"cannot ask a {type(context).__name__}; give a text, a Document, a list of them or an "
+        f"cannot ask a {type(odd).__name__}; give a text, a Document, a list of them or an "
         "Index (read_document opens a file)"
     )
 

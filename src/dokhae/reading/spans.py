@@ -51,7 +51,7 @@ def decode(logits: NDArray[np.float32], window: Window, text: str, max_length: i
         best = margins.argmax()
         span = Span(int(rows.start[i[best]]), int(rows.end[j[best]]), float(margins[best]))
         spans.append(span)
-        # The tail of a word, such as `었다`, is no runner-up.
+        # The tail of a word, such as `었다` or a full stop, is no runner-up.
         left = ((rows.start[i] >= span.end) | (rows.end[j] <= span.start)) & rows.opens_word[i]
         i, j = i[left], j[left]
     return spans
@@ -94,4 +94,5 @@ def _boundaries(window: Window, text: str) -> _Rows:
     start = start + space[start + 1]  # some tokenizers count the space before a word
     solid = (start < end) & ~space[start + 1] & ~space[end]
     can_start, can_end = solid & ~glued[start], solid & ~glued[end]
-    return _Rows(start + low, end + low, can_start, can_end, ~letter[start])
+    opens_word = ~letter[start] & (letter | digit)[start + 1] | space[start]
+    return _Rows(start + low, end + low, can_start, can_end, opens_word)

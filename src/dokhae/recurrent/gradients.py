@@ -6,8 +6,8 @@ verdict comes from autograd and the spectrum is shown beside it.
 """
 
 import copy
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -101,6 +101,18 @@ def analyze_gradients(
     return report
 
 
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Thousands of tiny products: threads gain nothing, and stall them when the cores are busy."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+@_one_thread()
 def measure(
     step: Step, inputs: Tensor, state: Tensor, probes: Tensor, layer: int, lags: int
 ) -> list[float]:

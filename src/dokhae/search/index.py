@@ -33,14 +33,14 @@ class Index:
         self._lock = threading.Lock()
 
     @classmethod
-    def build(cls, paths: StrPath | Iterable[StrPath], output: StrPath) -> Self:
-        """Index the files and folders at `paths` in the folder `output`, and open the result.
+    def build(cls, paths: StrPath | Iterable[StrPath], folder: StrPath) -> Self:
+        """Index the files and folders at `paths` in `folder`, and open the result.
 
         Run again, it reads only new and changed files, and forgets those no longer at `paths`.
         A file that cannot be read is logged as a warning and left out.
         """
-        update(listed(paths), output)
-        return cls.open(output)
+        update(listed(paths), folder)
+        return cls.open(folder)
 
     @classmethod
     def open(cls, folder: StrPath) -> Self:

@@ -18,7 +18,9 @@ def decode(data: bytes, name: StrPath) -> str:
         data, cp_isolation=["utf_8", "utf_16", "cp949"], threshold=1e9, preemptive_behaviour=False
     ).best()
     if match is None or "\0" in str(match):
-        raise InputError(f"{name}: is not UTF-8, UTF-16 or CP949 text; save it as UTF-8")
+        raise InputError(
+            f"{name}: is not UTF-8, UTF-16 or CP949 text, or is truncated; give whole UTF-8 text"
+        )
     return str(match)
 
 

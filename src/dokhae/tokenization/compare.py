@@ -52,7 +52,10 @@ def _answers(path: StrPath) -> dict[str, list[Span]]:
     from dokhae.datasets import load_dataset
 
     answers = defaultdict(list)
-    for example in load_dataset(path).examples:
+    dataset = load_dataset(path)
+    if dataset.pages:
+        raise InputError(f"{path}: its contexts are HTML pages; give a dataset of plain passages")
+    for example in dataset.examples:
         if example.span is not None:
             answers[example.context].append(example.span)
     if not answers:

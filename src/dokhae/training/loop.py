@@ -11,6 +11,7 @@ from typing import Any
 import torch
 
 from dokhae.errors import InputError
+from dokhae.storage import is_finished
 from dokhae.terminal import progress
 from dokhae.training.checkpoints import load_checkpoint, save_checkpoint
 from dokhae.training.schedule import Schedule
@@ -87,6 +88,8 @@ def _start(
     settings = {**task.settings, **asdict(schedule)}
     del settings["checkpoint_seconds"]
     if not file.exists():
+        if resume and is_finished(file.parent):
+            raise InputError(f"{file.parent}: its run has finished; drop --resume to train again")
         if resume:
             log.warning("%s: has no checkpoint, so training starts from the beginning", file.parent)
         return {"settings": settings, "step": 0, "loss_sum": 0.0, "history": []}
