@@ -1,6 +1,6 @@
 """`dokhae serve` on loopback, beside `predict` and `Reader.ask` on the same questions.
 
-    python benchmarks/serve.py [--questions 1000] [--rounds 10] [--clients 16]
+    python benchmarks/serve.py [--questions 300] [--rounds 2] [--clients 16] [--short]
 
 docs/server.md gives the results.
 """
@@ -20,6 +20,7 @@ import psutil
 from measure import DOKHAE, data_folder
 
 import dokhae
+from dokhae.text.sentences import sentence_around
 
 
 def post(connection, body):
@@ -66,10 +67,17 @@ def seconds(function, *arguments, **keywords):
     return time.perf_counter() - began, result
 
 
+def shorten(example):
+    at = max(example.context.find(example.answers[0]), 0)
+    start, end = sentence_around(example.context, at, at + 1)
+    return replace(example, context=example.context[start:end])
+
+
 def measure(server, port, options):
     dataset = dokhae.load_dataset(data_folder() / "korquad1" / "dev_half.json")
     chosen = sorted(random.Random(0).sample(range(len(dataset.examples)), options.questions))
-    dataset = replace(dataset, examples=[dataset.examples[n] for n in chosen])
+    examples = [dataset.examples[n] for n in chosen]
+    dataset = replace(dataset, examples=list(map(shorten, examples)) if options.short else examples)
     pairs = [(example.question, example.context) for example in dataset.examples]
     bodies = [json.dumps({"question": q, "context": c}).encode() for q, c in pairs]
     reader = dokhae.Reader()
@@ -102,9 +110,10 @@ def measure(server, port, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--questions", type=int, default=1000)
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--questions", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--clients", type=int, default=16)
+    parser.add_argument("--short", action="store_true", help="ask each answer's sentence only")
     options = parser.parse_args()
     command = [DOKHAE, "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:

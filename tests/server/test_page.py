@@ -160,7 +160,9 @@ def test_dropped_and_chosen_files(visit):
 def test_a_long_text_at_phone_width(visit):
     page = visit(viewport={"width": 320, "height": 568}, is_mobile=True)
     filler = "😀 오늘은 날씨가 맑다.\n" * 600
-    ask(page, WHO, f"{filler}{'w' * 200}\n\n{FACT}\n\n{filler}")
+    text = f"{filler}{'w' * 200}\n\n{FACT}\n\n{filler}"
+    page.locator("#text").evaluate("(area, text) => area.value = text", text)  # `fill` is slow
+    ask(page, WHO)
     expect(page.locator("mark")).to_have_text("세종")
     expect(page.locator("#best")).to_be_in_viewport()
     expect(page.locator("mark")).to_be_in_viewport()

@@ -16,7 +16,7 @@ from dokhae.documents.files import find_files
 from dokhae.errors import InputError
 from dokhae.reading.answer import Answer
 from dokhae.reading.asking import index_among, open_paths
-from dokhae.reading.reader import Reader
+from dokhae.reading.reader import SHORT_TEXT, Reader
 from dokhae.search import Index
 from dokhae.storage import MANIFEST, StrPath
 
@@ -31,15 +31,19 @@ class Served:
     def __init__(self, paths: Sequence[StrPath], reader: Reader) -> None:
         # A reader keeps the search terms of the last documents only. The copy shares the model,
         # and clients' own texts cannot push these documents out of it.
-        self._paths, self._reader = paths, copy(reader)
+        self._paths, self._keeper = paths, copy(reader)
         self._lock = threading.Lock()
         self._next_check = 0.0
         self._open()
 
-    def ask(self, questions: list[str], options: dict[str, Any]) -> list[list[Answer]]:
+    def ask(
+        self, questions: list[str], reader: Reader, options: dict[str, Any]
+    ) -> list[list[Answer]]:
         try:
             contents = self._current()
-            return self._reader.ask_many([(q, contents) for q in questions], **options)
+            if isinstance(contents, list) and sum(len(d.text) for d in contents) > SHORT_TEXT:
+                reader = self._keeper
+            return reader.ask_many([(q, contents) for q in questions], **options)
         except InputError as error:
             log.error("%s", error)
             raise HTTPException(
@@ -67,7 +71,7 @@ class Served:
             files = find_files(self._paths)
         versions |= _versions(files)
         contents = open_paths(files or self._paths)
-        self._reader.ask("?", contents)  # so that no client waits for the search terms
+        self._keeper.ask("?", contents)  # so that no client waits for the search terms
         self._contents, self._versions = contents, versions
 
 

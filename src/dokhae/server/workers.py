@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any, TypeVar
 
+from dokhae.cores import cores
 from dokhae.errors import InputError
 from dokhae.reading.answer import Answer
 from dokhae.reading.asking import Reply
-from dokhae.reading.backend import _cores
 from dokhae.reading.reader import Reader
 from dokhae.server.schema import Question, Upload, UploadReply
 from dokhae.server.served import Served
@@ -22,6 +22,10 @@ _TURN = 32  # questions of a batch, after which it goes to the back of the queue
 
 
 class Workers:
+    """A lone question is read on several cores, for latency. That costs more CPU in all, so once
+    every worker has a job, each keeps to one core.
+    """
+
     def __init__(
         self,
         paths: Sequence[StrPath],
@@ -29,11 +33,15 @@ class Workers:
         threads: int | None = None,
         **options: Any,
     ) -> None:
-        self._reader = Reader(model, threads=threads, **options)
-        self._reader.ask("?", "?")  # loads the network
-        self._served = Served(paths, self._reader) if paths else None
+        self._wide = self._narrow = Reader(model, threads=threads, **options)
+        self._size, self._jobs = threads or cores(), 0
+        if self._size > 1 and options.get("device", "cpu") == "cpu":
+            self._narrow = Reader(model, threads=1, **options)
+        for reader in (self._wide, self._narrow):
+            reader.ask("?", "?")  # loads the network
+        self._served = Served(paths, self._wide) if paths else None
         self._uploads = Uploads()
-        self._pool = ThreadPoolExecutor(threads or _cores(), "dokhae")
+        self._pool = ThreadPoolExecutor(self._size, "dokhae")
 
     async def ask(self, questions: Sequence[Question]) -> list[Reply]:
         if self._served is None and any(each.context is None for each in questions):
@@ -47,13 +55,21 @@ class Workers:
         return await self._run(self._ask_files, upload)
 
     async def _run(self, job: Callable[[Any], T], argument: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._pool, job, argument)
+        self._jobs += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, job, argument)
+        finally:
+            self._jobs -= 1
+
+    @property
+    def _reader(self) -> Reader:
+        return self._wide if self._jobs < self._size else self._narrow
 
     def _ask(self, questions: Sequence[Question]) -> list[list[Answer]]:
         found: list[list[Answer]] = []
         for (keywords, bare), run in groupby(questions, lambda q: (q.keywords, q.context is None)):
             if bare and self._served:
-                found += self._served.ask([each.question for each in run], keywords)
+                found += self._served.ask([each.question for each in run], self._reader, keywords)
             else:
                 pairs = [(each.question, each.context or "") for each in run]
                 found += self._reader.ask_many(pairs, **keywords)

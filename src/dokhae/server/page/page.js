@@ -3,7 +3,7 @@
 import { element, showNote, showReply } from "./results.js";
 import { speak, words } from "./words.js";
 
-const TOP_K = 4;
+const TOP_K = 3;
 const $ = (id) => document.getElementById(id);
 const form = $("form");
 const files = new Map();

@@ -64,7 +64,7 @@ const WORDS = {
     confidence: (percent) => `신뢰도 ${percent}`,
     page: (number) => `${number}쪽`,
     passage: "답이 있는 대목",
-    candidates: "답과 다른 후보",
+    candidates: "답 후보",
     noAnswer: "답 없음",
     noAnswerWhy: "읽은 자료에서 이 질문의 답을 찾지 못했습니다.",
     guess: "가장 가까운 후보 보기",
