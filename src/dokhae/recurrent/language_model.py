@@ -15,7 +15,7 @@ from safetensors.torch import save
 from dokhae.errors import InputError, require_positive
 from dokhae.recurrent.network import Network, Shape
 from dokhae.recurrent.streams import encode_texts, line_end, perplexity
-from dokhae.storage import StrPath, read_manifest, replacing
+from dokhae.storage import StrPath, read_manifest, replacing, write_manifest
 from dokhae.text.corpus import read_corpus
 from dokhae.tokenization import Tokenizer
 
@@ -61,6 +61,7 @@ class LanguageModel:
         weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
         with replacing(folder / WEIGHTS) as file:
             file.write_bytes(save(weights, about))
+        write_manifest(folder, KIND, FORMAT, finished=True)
 
     def perplexity(self, corpus: StrPath | Iterable[StrPath]) -> float:
         """Return the perplexity per token, line ends included, of corpus files or folders."""
