@@ -29,7 +29,7 @@ def test_inputs_and_logits_match_the_reference(reader, windows_of, backend):
     for (window, logits), reference in zip(runner.run(windows), REFERENCES, strict=True):
         token, character, behind, ahead = np.array(reference["characters"]).T
         assert window.ids.tolist() == reference["ids"]
-        assert (window.rows[:, [0, 1, 3]].T == [token, character, 8 * behind + ahead]).all()
+        assert np.array_equal(window.rows[:, [0, 1, 3]].T, [token, character, 8 * behind + ahead])
         errors = np.abs(logits - reference["logits"])[character > 0]
         assert errors.mean() < 0.15  # the logits span about 20
         assert errors.max() < 0.7

@@ -132,7 +132,10 @@ def test_alone_in_a_batch_and_on_threads_are_the_same(either):
 
 
 def test_a_long_reason_is_whole_unless_limited(reader):
-    reason = "밤사이 내린 폭설로 경기장으로 가는 모든 도로가 통제되고 선수단의 이동과 관중의 안전을 보장할 수 없었기 때문"
+    reason = (
+        "밤사이 내린 폭설로 경기장으로 가는 모든 도로가 통제되고 "
+        "선수단의 이동과 관중의 안전을 보장할 수 없었기 때문"
+    )
     assert len(reason) >= 60
     question, context = "경기가 취소된 이유는 무엇인가?", f"경기가 취소된 이유는 {reason}이다."
     assert len(best(reader, question, context).text) >= 58

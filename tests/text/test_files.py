@@ -12,12 +12,12 @@ def test_encodings(text, encoding):
 
 @pytest.mark.parametrize("data", [b"\x89PNG\r\n\x1a\n\0\0", "hello".encode("utf-16-le")])
 def test_other_bytes_are_refused(data):
-    with pytest.raises(InputError, match="a.txt: is not UTF-8"):
+    with pytest.raises(InputError, match=r"a\.txt: is not UTF-8"):
         decode(data, "a.txt")
 
 
 def test_missing_and_oversized_files(tmp_path):
-    with pytest.raises(InputError, match="a.txt: No such file"):
+    with pytest.raises(InputError, match=r"a\.txt: No such file"):
         read_text(tmp_path / "a.txt")
     (tmp_path / "a.txt").write_bytes(b"a" * (2**20 + 1))
     with pytest.raises(InputError, match="limit of 1 MiB"):
