@@ -79,6 +79,7 @@ def test_an_empty_answer_is_unanswerable_and_an_absent_one_is_unlabelled(load):
         ("15년 그리고 5년", "5년", None, (8, 10), "found"),
         (unicodedata.normalize("NFD", "가 세종"), "세종", 2, (3, 8), "repaired"),
         ("세종" + " ." * 70 + " 세종이 만들었다", "세종", None, (143, 145), "guessed"),
+        ("가 세종\n대왕", "세종 대왕", None, (2, 7), "found"),
         ("가 태종", "세종", 2, None, "missing"),
     ],
 )

@@ -6,6 +6,7 @@ from dokhae.datasets.example import Placement
 from dokhae.text.normalize import normalize
 
 _NEIGHBOURHOOD = 60  # characters on each side: about a sentence
+_INSIDE_WORD = re.compile("(?<=[0-9A-Za-z])(?=[0-9A-Za-z])")
 
 
 def place(
@@ -17,16 +18,16 @@ def place(
         return (end - len(answer.strip()), end), "given"
 
     passage = normalize(context)
-    pattern = r"\s+".join(map(re.escape, normalize(answer).text.split()))
-    spans = [match.span() for match in re.finditer(pattern, passage.text) if match[0]]
+    spans = _occurrences(normalize(answer).text.strip(), passage.text)
     # `5년` inside `15년`, or `art` inside `party`, is not an occurrence if there is a better one.
-    whole = re.compile(rf"(?<![0-9A-Za-z]){pattern}(?!(?<=[0-9A-Za-z])[0-9A-Za-z])")
-    spans = [span for span in spans if whole.match(passage.text, span[0])] or spans
+    spans = [s for s in spans if not any(_INSIDE_WORD.match(passage.text, at) for at in s)] or spans
     if not spans:
         return None, "missing"
     if start is not None:
         originals = (passage.to_original(*span) for span in spans)
         return min(originals, key=lambda span: abs(span[0] - start)), "repaired"
+    if len(spans) == 1:
+        return passage.to_original(*spans[0]), "found"
 
     asked = _bigrams(normalize(question).text)
 
@@ -34,7 +35,20 @@ def place(
         around = passage.text[max(0, span[0] - _NEIGHBOURHOOD) : span[1] + _NEIGHBOURHOOD]
         return len(asked & _bigrams(around))
 
-    return passage.to_original(*max(spans, key=shared)), "guessed" if spans[1:] else "found"
+    return passage.to_original(*max(spans, key=shared)), "guessed"
+
+
+def _occurrences(answer: str, text: str) -> list[tuple[int, int]]:
+    """Where `answer` stands as it is, or failing that with other white space."""
+    spans, at = [], text.find(answer) if answer else -1
+    while at >= 0:  # compiling a pattern for every row would be most of a dataset's loading
+        spans.append((at, at + len(answer)))
+        at = text.find(answer, at + len(answer))
+    if spans or not answer:
+        return spans
+    return [
+        match.span() for match in re.finditer(r"\s+".join(map(re.escape, answer.split())), text)
+    ]
 
 
 def _bigrams(text: str) -> set[tuple[str, str]]:
