@@ -15,7 +15,7 @@ class Curve:
     """`confidence = sigmoid(margin * m + lead * l + bias)`, for a span with margin m and lead l.
 
     A span's lead is its margin less the log-sum-exp of its rivals': the other spans, and "no
-    answer" at 0. The defaults are the built-in reader's values, rounded.
+    answer" at 0. The defaults are close to the built-in reader's values.
     """
 
     margin: float = 0.02
