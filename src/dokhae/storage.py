@@ -16,6 +16,10 @@ MANIFEST = "dokhae.json"
 _STREAM = re.compile(r"-|/dev/std\w+|/(?:dev|proc/\w+)/fd/\d+")
 
 
+def listed(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 @contextmanager
 def replacing(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Path]:
     """Yield a temporary file that becomes `path` if the block succeeds.

@@ -10,8 +10,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from dokhae.cli.options import print_json
 from dokhae.errors import InputError
-from dokhae.terminal import inert_json, printable
+from dokhae.terminal import printable
 
 app = typer.Typer(name="tokenizer", help="Train, apply and compare tokenizers.")
 
@@ -92,7 +93,7 @@ def encode(
             if as_json:
                 names = ("tokens", "ids", "offsets", "type_ids", "attention_mask")
                 record = {name: getattr(encoding, name) for name in names}
-                _print_json(record | ({"explain": list(map(asdict, details))} if explain else {}))
+                print_json(record | ({"explain": list(map(asdict, details))} if explain else {}))
             elif explain:
                 _print_table(
                     ["token", "id", "offsets", "text", "code points", "UTF-8"],
@@ -149,7 +150,7 @@ def compare(
 
     rows = compare_tokenizers(tokenizers, corpus=corpus, dataset=dataset, limit=limit)
     if as_json:
-        _print_json(list(map(asdict, rows)))
+        print_json(list(map(asdict, rows)))
         return
     header = ["tokenizer", "vocabulary", "tokens/word", "unknown", "round trip", "words/s"]
     _print_table(
@@ -188,10 +189,6 @@ def _shown(token: str) -> str:
     if token.isprintable():
         return token.replace(" ", "␣")
     return "".join(_shown(c) if c.isprintable() else ascii(c)[1:-1] for c in token)
-
-
-def _print_json(value: object) -> None:
-    print(inert_json(json.dumps(value, ensure_ascii=False)))
 
 
 def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -11,7 +11,7 @@ from dokhae.documents import limits
 from dokhae.documents.document import Document
 from dokhae.documents.limits import Unreadable
 from dokhae.errors import InputError
-from dokhae.storage import MANIFEST, StrPath
+from dokhae.storage import MANIFEST, StrPath, listed
 from dokhae.terminal import progress
 
 log = logging.getLogger(__name__)
@@ -70,10 +70,6 @@ def read_documents(paths: StrPath | Iterable[StrPath]) -> list[Document]:
     if not documents:
         raise no_documents(paths)
     return documents
-
-
-def listed(paths: StrPath | Iterable[StrPath]) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def _read_binary(data: bytes, path: StrPath) -> Document | None:

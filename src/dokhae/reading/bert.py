@@ -46,7 +46,7 @@ def build(checkpoint: Checkpoint, settings: Settings, *, int8: bool) -> onnx.Mod
     x = encoder.embed()
     for layer in range(encoder.layers):
         x = encoder.layer(x, layer)
-    return encoder.finish({"logits": encoder.head(x, settings)})
+    return encoder.finish(encoder.head(x, settings))
 
 
 class Encoder(Graph):

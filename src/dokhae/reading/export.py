@@ -52,7 +52,6 @@ def export(checkpoint: Checkpoint, settings: Settings, *, int8: bool) -> onnx.Mo
             full = onnx.load(file)
             full.graph.ClearField("value_info")  # the quantiser infers shapes afresh
             quantized = file.with_name("int8.onnx")
-            # 7-bit weights cannot overflow the int16 sums of CPUs without VNNI.
             matrices = {each.name for each in full.graph.initializer if len(each.dims) == 2}
             others = [node.name for node in full.graph.node if matrices.isdisjoint(node.input)]
             quantize_dynamic(
@@ -60,6 +59,7 @@ def export(checkpoint: Checkpoint, settings: Settings, *, int8: bool) -> onnx.Mo
                 quantized,
                 ["MatMul"],
                 per_channel=True,
+                # 7-bit weights cannot overflow the int16 sums of CPUs without VNNI.
                 reduce_range=True,
                 nodes_to_exclude=others,
             )

@@ -29,8 +29,8 @@ class Graph:
         self._inputs: list[onnx.ValueInfoProto] = []
         self._tensors: dict[str, onnx.TensorProto] = {}
 
-    def input(self, name: str, shape: list[int | str], dtype: int = onnx.TensorProto.INT64) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, dtype, shape))
+    def input(self, name: str, shape: list[int | str]) -> str:
+        self._inputs.append(helper.make_tensor_value_info(name, onnx.TensorProto.INT64, shape))
         return name
 
     def op(self, kind: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
@@ -80,11 +80,11 @@ class Graph:
         gain, bias = self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
         return self.op("LayerNormalization", x, gain, bias, epsilon=epsilon)
 
-    def finish(self, outputs: Mapping[str, str]) -> onnx.ModelProto:
-        """Return the model, with each result in `outputs` under its new name."""
-        self._nodes += [helper.make_node("Identity", [x], [name]) for name, x in outputs.items()]
-        results = [helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, None) for n in outputs]
-        graph = helper.make_graph(self._nodes, "reader", self._inputs, results)
+    def finish(self, logits: str) -> onnx.ModelProto:
+        """Return the model, with `logits` as its output."""
+        self._nodes.append(helper.make_node("Identity", [logits], ["logits"]))
+        output = helper.make_tensor_value_info("logits", onnx.TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, "reader", self._inputs, [output])
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=8)
         while self._tensors:

@@ -2,7 +2,6 @@
 
 import json
 import math
-import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import groupby
@@ -55,7 +54,7 @@ class LanguageModel:
         """Store the model in a folder that is already claimed."""
         about = {
             "shape": json.dumps(asdict(self.network.recurrence.shape)),
-            "tokenizer": definition(self.tokenizer),
+            "tokenizer": self.tokenizer.definition,
             "history": json.dumps(self.history),
         }
         weights = {name: value.cpu().clone() for name, value in self.network.state_dict().items()}
@@ -127,10 +126,3 @@ class LanguageModel:
         return "".join(
             "\n" * len(list(run)) if ends else self.tokenizer.decode(run) for ends, run in runs
         )
-
-
-def definition(tokenizer: Tokenizer) -> str:
-    """Return the text of a tokenizer's tokenizer.json."""
-    with tempfile.TemporaryDirectory() as folder:
-        tokenizer.save(path := Path(folder) / "tokenizer.json")
-        return path.read_text("utf-8")

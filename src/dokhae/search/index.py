@@ -7,14 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from dokhae.documents.files import listed, read_or_report
+from dokhae.documents.files import read_or_report
 from dokhae.documents.passages import split_passages
 from dokhae.errors import InputError
 from dokhae.search.collection import MemoryPart, Part, Results, in_parts, search_parts
 from dokhae.search.shard import Shard
 from dokhae.search.stamps import Stamp, take_stamp
 from dokhae.search.store import open_shards, update
-from dokhae.storage import StrPath
+from dokhae.storage import StrPath, listed
 
 log = logging.getLogger(__name__)
 

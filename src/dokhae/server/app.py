@@ -10,13 +10,12 @@ from fastapi import Body, FastAPI, File, Request, Response
 from fastapi.exceptions import RequestValidationError
 
 from dokhae import __version__
-from dokhae.documents.files import listed
 from dokhae.errors import InputError
 from dokhae.reading.asking import Reply
 from dokhae.server.guard import Guard, Rules, host_name
 from dokhae.server.schema import BATCH, Health, Question, Refusal, Upload, UploadReply
 from dokhae.server.workers import Workers
-from dokhae.storage import StrPath
+from dokhae.storage import StrPath, listed
 from dokhae.terminal import inert_json
 
 _PAGE = {

@@ -6,7 +6,6 @@ import gzip
 import json
 import logging
 import lzma
-import os
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from dokhae.errors import InputError
-from dokhae.storage import StrPath
+from dokhae.storage import StrPath, listed
 from dokhae.text.files import decode
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ _IN_FOLDERS = ("", ".txt", ".text", ".md", ".tokens", ".jsonl", ".ndjson")
 def corpus_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     """Return the named files, and the text and JSON Lines files under the named folders."""
     files = []
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in map(Path, listed(paths)):
         if path.is_dir():
             files += _folder_files(path)
         elif path.is_file():

@@ -1,6 +1,5 @@
 """Measuring tokenizers on the same texts and answers."""
 
-import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from dokhae.errors import InputError, require_positive
-from dokhae.storage import StrPath
+from dokhae.storage import StrPath, listed
 from dokhae.text.corpus import read_corpus
 from dokhae.tokenization.encoding import Span
 from dokhae.tokenization.tokenizer import Tokenizer, load_tokenizer
@@ -42,8 +41,7 @@ def compare_tokenizers(
         raise InputError("nothing to measure on; give --corpus, --dataset or both")
     answers = {} if dataset is None else dict(islice(_answers(dataset).items(), limit))
     texts = list(islice(read_corpus(corpus), limit) if corpus else answers)
-    sources = [tokenizers] if isinstance(tokenizers, str | os.PathLike) else tokenizers
-    loaded = [(str(source), load_tokenizer(source)) for source in sources]
+    loaded = [(str(source), load_tokenizer(source)) for source in listed(tokenizers)]
     return [_measure(name, tokenizer, texts, answers) for name, tokenizer in loaded]
 
 

@@ -25,7 +25,7 @@ class Tokenizer:
 
     def __init__(self, definition: str) -> None:
         """Build from the content of a tokenizer.json. `load_tokenizer` reads one."""
-        self._definition = definition
+        self.definition = definition
         try:
             self._library = tokenizers.Tokenizer.from_str(definition)
         except Exception as error:  # The library raises nothing narrower.
@@ -101,7 +101,7 @@ class Tokenizer:
     def save(self, path: StrPath) -> None:
         """Write the tokenizer.json, atomically."""
         with replacing(path) as file:
-            file.write_bytes(self._definition.encode())
+            file.write_bytes(self.definition.encode())
 
     def _prepare(self, texts: Iterable[str]) -> tuple[list[str], list[Restore | None]]:
         """Return what the library should see, and for each text the way back to its offsets."""
