@@ -5,6 +5,8 @@ from numbers import Real
 
 _EXTRAS = {
     "train": ("torch", "transformers", "accelerate", "onnxscript"),
+    "generate": ("ctranslate2", "torch", "transformers"),
+    "ray": ("ray", "pyarrow", "pandas"),
     "tokenizer": ("numba", "sentencepiece"),
     "vectors": ("numba", "orjson"),
     "plot": ("matplotlib", "koreanize_matplotlib"),

@@ -11,7 +11,7 @@ from dokhae.storage import MANIFEST, read_manifest, write_manifest
 Head = Literal["char", "token"]
 
 KIND = "reader"
-FORMAT = 1
+FORMAT = 2  # 2 added `threshold` and `task`; a folder of format 1 takes their defaults
 BUILT_IN = Path(__file__).parents[1] / "models" / "reader"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
@@ -28,6 +28,8 @@ class Settings:
     overlap: int = OVERLAP
     curve: Curve = Curve()  # noqa: RUF009 (frozen)
     skim: bool = False
+    threshold: float = 0.0  # a best margin at or below it is "no answer"
+    task: Literal["extractive", "choice"] = "extractive"
 
     def resized(self, window: int | None, overlap: int | None) -> "Settings":
         """These settings with another window or overlap. None keeps the model's own."""

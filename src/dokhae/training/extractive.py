@@ -35,7 +35,13 @@ class ExtractiveTask(Task[list[Sample]]):
     model: Network
 
     def __init__(
-        self, checkpoint: Checkpoint, settings: Settings, split: Split, batch_size: int, seed: int
+        self,
+        checkpoint: Checkpoint,
+        settings: Settings,
+        split: Split,
+        batch_size: int,
+        seed: int,
+        teacher: Checkpoint | None = None,
     ) -> None:
         self._checkpoint, self._reading, self._split = checkpoint, settings, split
         self._batch_size, self._seed = batch_size, seed
