@@ -182,7 +182,7 @@ def test_health_and_openapi(client):
     schema = client.get("/openapi.json").json()
     assert set(schema["paths"]) == {"/ask", "/batch", "/upload", "/health"}
     answer = client.post("/ask", json=ASKED).json()["answers"][0]
-    assert list(schema["components"]["schemas"]["Answer"]["properties"]) == list(answer)
+    assert list(schema["components"]["schemas"]["Answer"]["properties"]) == [*answer, "support"]
     assert list(schema["paths"]["/upload"]["post"]["requestBody"]["content"]) == [
         "multipart/form-data"
     ]

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import dokhae
 from dokhae.cli import options
 from dokhae.documents.limits import FILE_BYTES
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
-from dokhae.reading.asking import Reply, open_paths
+from dokhae.reading.asking import Reply, as_json_object, open_paths
 from dokhae.terminal import printable
 
 app = typer.Typer()
@@ -24,7 +23,13 @@ def ask(
     question: Annotated[str, typer.Argument(help="In Korean or English.")],
     paths: Annotated[list[Path] | None, typer.Argument(help="Files, folders, or an index.")] = None,
     text: Annotated[str | None, typer.Option(help="Ask this text instead of files.")] = None,
-    top_k: Annotated[int, typer.Option(help="How many different answers to give.")] = 1,
+    choices: Annotated[
+        list[str] | None, typer.Option("--choice", help="A possible answer; give two or more.")
+    ] = None,
+    hops: options.Hops = 1,
+    top_k: Annotated[
+        int | None, typer.Option(help="How many answers to give; by default 1, or every choice.")
+    ] = None,
     as_json: options.Json = False,
     always_answer: options.AlwaysAnswer = False,
     max_answer_length: options.MaxAnswerLength = MAX_ANSWER_LENGTH,
@@ -35,6 +40,12 @@ def ask(
     window: options.Window = None,
     overlap: options.Overlap = None,
     skim: options.Skim = None,
+    threshold: options.Threshold = None,
+    beams: options.Beams = 1,
+    length_penalty: options.LengthPenalty = 1.0,
+    exhaustive: options.Exhaustive = False,
+    spans_only: options.SpansOnly = False,
+    vectors: options.Vectors = None,
 ) -> None:
     """Answer a question from files, folders, an index, --text or standard input."""
     if paths and text is not None:
@@ -50,16 +61,24 @@ def ask(
         window=window,
         overlap=overlap,
         skim=skim,
+        threshold=threshold,
+        beams=beams,
+        length_penalty=length_penalty,
+        exhaustive=exhaustive,
+        spans_only=spans_only,
+        vectors=vectors,
     )
     answers = reader.ask(
         question,
         context,
+        choices=choices,
+        hops=hops,
         top_k=top_k,
         always_answer=always_answer,
         max_answer_length=max_answer_length,
     )
     if as_json:
-        options.print_json(asdict(Reply(question, answers)))
+        options.print_json(as_json_object(Reply(question, answers)))
     else:
         _show(answers)
 
@@ -92,7 +111,11 @@ def _show(answers: list[Answer]) -> None:
         # A 5 is not to be marked inside a 15.
         marks = re.split(f"(?<![0-9A-Za-z](?=[0-9A-Za-z])){re.escape(words)}", evidence)
         marked = typer.style(words, fg="black", bg="yellow")
-        typer.echo("  " + marked.join(marks), color=colour)
+        if evidence:
+            typer.echo("  " + marked.join(marks), color=colour)
+        for step, sentence in enumerate(answer.support, 1):
+            source = f"  ({_short(sentence.source)})" if sentence.source else ""
+            print(f"  {step}. {printable(sentence.text + source)}")
     if not answers:
         print("no answer")
 

@@ -1,13 +1,14 @@
 """Options and output that several commands share."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from dokhae.terminal import inert_json
 
-_MODEL = "Model"
+_MODEL, _GENERATIVE = "Model", "Generative models"
 
 Model = Annotated[
     str | None,
@@ -32,6 +33,30 @@ Skim = Annotated[
         help="Read the likely sentences first; the built-in reader does.", rich_help_panel=_MODEL
     ),
 ]
+Threshold = Annotated[
+    float | None,
+    Option(
+        help='A best margin at or below it is "no answer"; by default the model\'s own.',
+        rich_help_panel=_MODEL,
+    ),
+]
+Beams = Annotated[int, Option(help="Beam width; 1 is greedy search.", rich_help_panel=_GENERATIVE)]
+LengthPenalty = Annotated[
+    float,
+    Option(help="Exponent of the length that divides a beam's score.", rich_help_panel=_GENERATIVE),
+]
+Exhaustive = Annotated[
+    bool,
+    Option("--exhaustive", help="Find the likeliest answers exactly.", rich_help_panel=_GENERATIVE),
+]
+SpansOnly = Annotated[
+    bool,
+    Option("--spans-only", help="Write only spans of the passage.", rich_help_panel=_GENERATIVE),
+]
+Vectors = Annotated[
+    Path | None, Option(help="Word vectors, with which search widens the question.")
+]
+Hops = Annotated[int, Option(help="How many documents in turn the answer may rest on.")]
 AlwaysAnswer = Annotated[
     bool, Option("--always-answer", help='Give the best span even if "no answer" is likelier.')
 ]

@@ -36,6 +36,12 @@ def serve(
     window: options.Window = None,
     overlap: options.Overlap = None,
     skim: options.Skim = None,
+    threshold: options.Threshold = None,
+    beams: options.Beams = 1,
+    length_penalty: options.LengthPenalty = 1.0,
+    exhaustive: options.Exhaustive = False,
+    spans_only: options.SpansOnly = False,
+    vectors: options.Vectors = None,
 ) -> None:
     """Answer questions over HTTP and on a web page."""
     require_extra("serve", "serve")

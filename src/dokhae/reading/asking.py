@@ -1,9 +1,9 @@
 """What `ask` and `serve` share: the meaning of their paths, and the shape of their JSON."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dokhae.documents import Document, read_documents
 from dokhae.errors import InputError
@@ -20,6 +20,11 @@ class Reply:
 
     question: str
     answers: list[Answer]
+
+
+def as_json_object(value: Any) -> dict[str, Any]:
+    """A dataclass as a dict. Only a multi-hop answer has the key "support"."""
+    return asdict(value, dict_factory=lambda pairs: {k: v for k, v in pairs if v or k != "support"})
 
 
 def index_among(paths: Sequence[StrPath]) -> StrPath | None:

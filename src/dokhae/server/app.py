@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 
 from dokhae import __version__
 from dokhae.errors import InputError
-from dokhae.reading.asking import Reply
+from dokhae.reading.asking import Reply, as_json_object
 from dokhae.server.guard import Guard, Rules, host_name
 from dokhae.server.schema import BATCH, Health, Question, Refusal, Upload, UploadReply
 from dokhae.server.workers import Workers
@@ -96,7 +95,7 @@ def create_app(
 
 
 def _json(value: object, status: int = 200) -> Response:
-    text = inert_json(json.dumps(value, ensure_ascii=False, default=asdict))
+    text = inert_json(json.dumps(value, ensure_ascii=False, default=as_json_object))
     return Response(text, status, _HEADERS, "application/json")
 
 

@@ -16,7 +16,8 @@ from dokhae.documents.files import find_files
 from dokhae.errors import InputError
 from dokhae.reading.answer import Answer
 from dokhae.reading.asking import index_among, open_paths
-from dokhae.reading.reader import SHORT_TEXT, Reader
+from dokhae.reading.contents import SHORT_TEXT
+from dokhae.reading.reader import Reader
 from dokhae.search import Index
 from dokhae.storage import MANIFEST, StrPath
 
