@@ -1,10 +1,12 @@
 """Where a model's ONNX form is. A converted model is found without the network or PyTorch."""
 
 import hashlib
+import json
 import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from dokhae.errors import InputError
 from dokhae.reading.settings import BUILT_IN, NETWORK
@@ -16,6 +18,19 @@ _CONVERSION = 1  # raise it when a conversion's output changes, so that old ones
 def cache_folder() -> Path:
     shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     return Path(os.environ.get("DOKHAE_CACHE") or shared / "dokhae")
+
+
+def stored_kind(folder: Path) -> str | None:
+    kind: str | None = _peek(folder / MANIFEST).get("kind")
+    return kind
+
+
+def _peek(file: Path) -> dict[str, Any]:
+    """A JSON object, or nothing. Whoever opens the model says what is wrong with it."""
+    try:
+        return dict(json.loads(file.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def onnx_folder(model: StrPath | None, precision: str) -> Path:

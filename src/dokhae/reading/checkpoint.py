@@ -16,16 +16,20 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import implementations, processors
 
 from dokhae.errors import InputError, require_extra
+from dokhae.reading.cache import stored_kind
+from dokhae.reading.generative import template
 from dokhae.reading.graph import read_weights
-from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER, Head, Settings
-from dokhae.storage import MANIFEST, StrPath
+from dokhae.reading.settings import BUILT_IN, KIND, NETWORK, TOKENIZER, Head, Settings
+from dokhae.storage import MANIFEST, StrPath, is_finished
 from dokhae.text.files import parse_json, read_text
 
 CHARACTER_HEAD = "char_head"
+PRETRAINED = "pretrained"  # the kind of folder that `pretrain` writes
 # These count positions from one past the padding id.
 ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 
 _SMALL_FILES = ["*config.json", "token*.json", "vocab.*", "merges.txt", "*.model", "*_tokens*.json"]
+_BYTE_LEVEL = ("roberta", "bart")
 _WORDPIECE_CLASSES = ("BertTokenizer", "ElectraTokenizer", "DistilBertTokenizer")
 
 
@@ -40,9 +44,14 @@ class Checkpoint:
         roberta = self.config["model_type"] in ROBERTA_FAMILY
         return int(self.config.get("pad_token_id", 1)) + 1 if roberta else 0
 
+    @property
+    def kind(self) -> str | None:
+        """Which of our kinds of model this is, if we made it."""
+        return stored_kind(self.folder)
+
     def head(self) -> Head | None:
         """The trained answer head that the weights hold, if any."""
-        if (self.folder / MANIFEST).exists():
+        if self.kind == KIND:
             return Settings.load(self.folder).head
         names = {name for file in self._weight_files() for name in _open(file).keys()}  # noqa: SIM118
         if "".join(self.config.get("architectures") or []) == "ModernBertForQuestionAnswering":
@@ -54,7 +63,7 @@ class Checkpoint:
         own = self.head()
         if not (head := head or own):
             raise _no_head(self.name)
-        if head == own and (self.folder / MANIFEST).exists():
+        if head == own and self.kind == KIND:
             return Settings.load(self.folder)
         positions = self.config.get("max_position_embeddings", 512) - self.first_position
         usual = 2 if self.config["model_type"] in ("bert", "electra") else 0
@@ -90,7 +99,7 @@ class Checkpoint:
                 handle_chinese_chars=options.get("tokenize_chinese_chars", True),
             )
             return str(tokenizer.to_str())
-        if (self.folder / "merges.txt").exists() and self.config["model_type"] == "roberta":
+        if (self.folder / "merges.txt").exists() and self.config["model_type"] in _BYTE_LEVEL:
             spaced = options.get("add_prefix_space", False)
             vocabulary, merges = (str(self.folder / name) for name in ("vocab.json", "merges.txt"))
             tokenizer = implementations.ByteLevelBPETokenizer(vocabulary, merges, spaced)
@@ -161,8 +170,14 @@ def _download(name: str, patterns: list[str]) -> Path:
 
 
 def _read_config(folder: Path, name: str) -> dict[str, Any]:
-    if (folder / MANIFEST).exists():
-        Settings.load(folder)  # says so if this is an index, or an unfinished run
+    # Loading says so if this is an index, or an unfinished run.
+    if (kind := stored_kind(folder)) == template.KIND:
+        template.Template.load(folder)
+    elif kind == PRETRAINED:
+        if not is_finished(folder):
+            raise InputError(f"{folder}: has not finished; run pretrain with --resume")
+    elif (folder / MANIFEST).exists():
+        Settings.load(folder)
     config = _read_object(folder / "config.json") if (folder / "config.json").exists() else {}
     if "model_type" not in config:
         raise InputError(f'{name}: has no config.json with a "model_type"; expected a checkpoint')

@@ -1,0 +1,1 @@
+"""Reading with a sequence-to-sequence model, which writes its answer."""
