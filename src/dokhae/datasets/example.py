@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from dokhae.errors import InputError
@@ -12,9 +13,36 @@ from dokhae.errors import InputError
 Placement = Literal["given", "found", "repaired", "guessed", "missing"]
 
 
+PARAGRAPH_BREAK = "\n\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """One of the several texts that a question is asked of. Sentences carry their own spaces."""
+
+    title: str
+    sentences: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(self.sentences)
+
+    def sentence_spans(self) -> list[tuple[int, int]]:
+        return list(pairwise(accumulate(map(len, self.sentences), initial=0)))
+
+
 @dataclass(frozen=True, slots=True)
 class Example:
-    """One question. `answers` is empty if it is unanswerable, or if it is not `labelled`."""
+    """One question. `answers` is empty if it is unanswerable, or if it is not `labelled`.
+
+    Attributes:
+        answers: Each is right by itself. With `choices`, the text of the right one.
+        paragraphs: If there are any, `context` is their text, with a blank line between two.
+        support: The sentences that give the answer, as (paragraph's title, sentence's index).
+        parts: The spans of an answer that has several. `answers` then holds them joined, and
+            `span` is the first that the passage has.
+        kind: The file's own name for this kind of question, such as "bridge".
+    """
 
     id: str
     question: str
@@ -23,6 +51,31 @@ class Example:
     span: tuple[int, int] | None = None
     placement: Placement | None = None
     labelled: bool = True
+    choices: tuple[str, ...] = ()
+    paragraphs: tuple[Paragraph, ...] = ()
+    support: tuple[tuple[str, int], ...] = ()
+    parts: tuple[str, ...] = ()
+    kind: str = ""
+    machine_made: bool = False
+
+    def offset_of(self, title: str | None) -> int:
+        """Where the paragraph of that title begins in `context`; 0 if there is none."""
+        at = 0
+        for paragraph in self.paragraphs:
+            if paragraph.title == title:
+                return at
+            at += len(paragraph.text) + len(PARAGRAPH_BREAK)
+        return 0
+
+    def support_spans(self) -> list[tuple[int, int]]:
+        """Where the sentences of `support` stand in `context`."""
+        return [
+            (at + start, at + end)
+            for paragraph in self.paragraphs
+            for at in [self.offset_of(paragraph.title)]
+            for index, (start, end) in enumerate(paragraph.sentence_spans())
+            if (paragraph.title, index) in self.support
+        ]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,19 @@
-"""Recognise a dataset's layout from its content: SQuAD-style JSON, JSON Lines, or a table."""
+"""Recognise a dataset's layout from its content: JSON, JSON Lines, stories, or a table."""
 
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dokhae.datasets import hub
+from dokhae.datasets.choices import counted_from
 from dokhae.datasets.example import Dataset, Example
+from dokhae.datasets.fields import SCORER, field_name
 from dokhae.datasets.korquad2 import is_korquad2, load_korquad2
-from dokhae.datasets.records import field_name, to_example
+from dokhae.datasets.layouts import HANGUL, PASSAGE_COLUMNS, are_yes_no, as_yes_no, to_plain
+from dokhae.datasets.records import to_example
+from dokhae.datasets.stories import cbt_records, is_cbt, is_mctest, mctest_records
 from dokhae.errors import InputError
 from dokhae.storage import StrPath
 from dokhae.text.files import parse_json, read_text
@@ -18,14 +22,13 @@ from dokhae.text.tables import read_rows
 Records = Iterator[tuple[str, Any]]  # where each record stands, and the record
 
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[{\]])")
-_HANGUL = re.compile("[가-힣\u1100-\u11ff]")
 _LATIN = re.compile("[A-Za-z]")
 
 
 def load_dataset(
     path: StrPath | Dataset, *, split: str = "validation", enough: int | None = None
 ) -> Dataset:
-    """Read KorQuAD 1.0 or 2, SQuAD, KLUE-MRC, JSON Lines or CSV. A `Dataset` passes through.
+    """Read a benchmark in its own layout, JSON Lines or CSV. A `Dataset` passes through.
 
     `path` may also be a `datasets` object, a Parquet file or a hub name; `split` is taken where
     there are several. A set that is streamed, as KorQuAD 2 is, stops after `enough`
@@ -41,7 +44,9 @@ def load_dataset(
     if is_korquad2(path):
         return load_korquad2(path, enough)
     text = read_text(path)
-    parse = _json_records if _JSON_START.match(text) else _table_records
+    if _JSON_START.match(text):
+        return _collect(_json_records(text, name), name)
+    parse = cbt_records if is_cbt(text) else mctest_records if is_mctest(text) else _table_records
     return _collect(parse(text, name), name)
 
 
@@ -50,24 +55,27 @@ def _rows(table: Any) -> Records:
 
 
 def _collect(records: Records, name: str) -> Dataset:
-    examples = []
-    klue = False
-    for number, (where, record) in enumerate(records, 1):
-        examples.append(to_example(record, number, f"{name}: {where}"))
-        klue = klue or ("guid" in record and "question_type" in record)
-    if not examples:
+    rows = [(at := f"{name}: {where}", to_plain(record, at)) for where, record in records]
+    if not rows:
         raise InputError(f"{name}: has no questions; expected KorQuAD, SQuAD, JSON Lines or CSV")
-    return Dataset(name, tuple(examples), "klue" if klue else _metric_by_language(examples))
+    if are_yes_no([fields for _, fields in rows]):
+        rows = [(where, as_yes_no(fields)) for where, fields in rows]
+    first = counted_from(rows)
+    examples = [to_example(row, n, where, first) for n, (where, row) in enumerate(rows, 1)]
+    scorer = next((fields[SCORER] for _, fields in rows if SCORER in fields), None)
+    if all(example.choices for example in examples):
+        scorer = "choice"
+    return Dataset(name, tuple(examples), scorer or ("korquad" if is_korean(examples) else "squad"))
 
 
-def _metric_by_language(examples: list[Example]) -> str:
-    """KorQuAD's scorer for mostly Korean answers. A bare number takes its question's language."""
+def is_korean(examples: Sequence[Example]) -> bool:
+    """Whether the answers are mostly Korean. A bare number takes its question's language."""
     korean = 0
     for example in examples:
         answer = example.answers[0] if example.answers else ""
-        has_letters = _HANGUL.search(answer) or _LATIN.search(answer)
-        korean += bool(_HANGUL.search(answer if has_letters else example.question))
-    return "korquad" if 2 * korean >= len(examples) else "squad"
+        has_letters = HANGUL.search(answer) or _LATIN.search(answer)
+        korean += bool(HANGUL.search(answer if has_letters else example.question))
+    return 2 * korean >= len(examples)
 
 
 def _json_records(text: str, name: str) -> Records:
@@ -77,6 +85,10 @@ def _json_records(text: str, name: str) -> Records:
                 yield f"line {number}", parse_json(line.rstrip(), name, number)
         return
     content = parse_json(text, name)
+    match content:
+        case {"query": dict(queries), "passages": dict()}:  # MS MARCO 2.1: a column for each field
+            columns = {field: each for field, each in content.items() if isinstance(each, dict)}
+            content = [{field: each.get(key) for field, each in columns.items()} for key in queries]
     items = content.get("data", [content]) if isinstance(content, dict) else content
     number = 0
     try:
@@ -105,15 +117,17 @@ def _questions(item: Any) -> Iterator[Any]:
         yield item
         return
     for paragraph in item["paragraphs"]:
+        marks = {SCORER: "quoref"} if "url" in item and "context_id" in paragraph else {}
         for question in paragraph["qas"]:
-            yield {**question, "context": paragraph.get("context")}
+            yield {**marks, **question, "context": paragraph.get("context")}
 
 
 def _table_records(text: str, name: str) -> Records:
     rows = iter(read_rows(text, name))
     for _, cells in rows:  # titles and notes may stand above the header
         header = [field_name(cell) for cell in cells]
-        if {"question", "context"} <= set(header):
+        passage = next((column for column in PASSAGE_COLUMNS if column in header), None)
+        if passage and "question" in header:
             break
     else:
         raise InputError(
@@ -132,4 +146,4 @@ def _table_records(text: str, name: str) -> Records:
         if [field_name(cell[:20]) for cell in cells] != header:  # joined files repeat the header
             record = dict(zip(header, cells + [""] * len(header), strict=False))
             # A footer has no context, and must not pass for an unanswerable question.
-            yield f"line {line}", record | {"context": record["context"] or None}
+            yield f"line {line}", record | {passage: record[passage] or None}

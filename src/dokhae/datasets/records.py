@@ -1,66 +1,80 @@
-"""One flat record of any layout, as an `Example`."""
+"""One plain record, as an `Example`."""
 
 import ast
 from collections.abc import Mapping
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
-from dokhae.datasets.example import Example
+from dokhae.datasets.choices import choices_of, right_choice
+from dokhae.datasets.example import Example, Placement
+from dokhae.datasets.fields import SCORER, TITLED, Fields, is_true, listed
+from dokhae.datasets.layouts import YES_NO
 from dokhae.datasets.offsets import place
 from dokhae.errors import InputError
 from dokhae.text.normalize import normalize
 
-_ALIASES = {
-    "id": ("guid", "qid", "question_id"),
-    "question": ("질문", "문제"),
-    "context": ("passage", "지문", "본문", "문맥"),
-    "answer": ("answer_text", "정답", "답", "답변"),
-    "answer_start": ("start",),
-}
-_FIELDS = {alias: field for field, aliases in _ALIASES.items() for alias in aliases}
+_VERDICTS = {word for pair in YES_NO.values() for word in pair}
 
 
-@lru_cache(maxsize=256)
-def field_name(heading: str) -> str:
-    """The field that a key or column heading stands for, in any letter case."""
-    name = "_".join(normalize(heading).text.lower().replace("-", " ").split())
-    return _FIELDS.get(name, name)
-
-
-def to_example(record: object, number: int, where: str) -> Example:
+def to_example(fields: Fields, number: int, where: str, first_choice: int | None) -> Example:
     """Check a record. `number` is its id if it has none; `where` begins any error."""
-    if not isinstance(record, dict):
-        raise InputError(f'{where} is not an object; expected "question", "context" and "answer"')
-    # A field's own name wins over an alias of it.
-    fields = {field_name(key): value for key, value in record.items()} | record
     for name in ("question", "context"):
         if not isinstance(fields.get(name), str):
             raise InputError(f'{where} has no "{name}" text; expected a question and its context')
-    question, context = fields["question"], fields["context"]
-    if not normalize(question).text.strip():
+    if not normalize(fields["question"]).text.strip():
         raise InputError(f"{where} has an empty question; write one or remove the row")
-    identifier = str(number if fields.get("id") in (None, "") else fields["id"]).strip()
-    try:
-        golds = _golds(fields)
-    except (ValueError, TypeError, KeyError, SyntaxError, OverflowError):
-        raise InputError(
-            f'{where} has a malformed answer; expected text, and a whole number as "answer_start"'
-        ) from None
-    if not golds:
+    paragraphs, support = fields.get(TITLED, ((), ()))
+    example = Example(
+        str(number if fields.get("id") in (None, "") else fields["id"]).strip(),
+        fields["question"],
+        fields["context"],
+        choices=choices_of(fields, where),
+        paragraphs=paragraphs,
+        support=support,
+        kind=str(fields.get("kind") or "").strip(),
+        machine_made=is_true(fields.get("machine_made")),
+    )
+    golds: list[tuple[str, int | None]]
+    if example.choices:
+        right = right_choice(fields, example.choices, first_choice, where)
+        golds, labelled = [] if right is None else [(right, None)], False
+    else:
         labelled = any(name in fields for name in ("answer", "answers", "is_impossible"))
-        return Example(identifier, question, context, labelled=labelled)
+        try:
+            golds = _golds(fields)
+        except (ValueError, TypeError, KeyError, SyntaxError, OverflowError):
+            raise InputError(
+                f"{where} has a malformed answer; "
+                'expected text, and a whole number as "answer_start"'
+            ) from None
+    if not golds:
+        return replace(example, labelled=labelled)
 
     for text, start in golds:
-        span, placement = place(text, start, context, question)
+        span, placement = _place(example, text, start)
         if span:
             break
     answers = tuple(text for text, _ in golds)
-    return Example(identifier, question, context, answers, span, placement)
+    if fields.get(SCORER) == "quoref" and len(answers) > 1:
+        example, answers = replace(example, parts=answers), (", ".join(answers),)
+    return replace(example, answers=answers, span=span, placement=placement)
+
+
+def _place(
+    example: Example, text: str, start: int | None
+) -> tuple[tuple[int, int] | None, Placement]:
+    if (example.choices or example.paragraphs) and text.lower().strip(" .") in _VERDICTS:
+        return None, "missing"  # the "no" of "not" answers nothing
+    for low, high in example.support_spans():
+        span, placement = place(text, None, example.context[low:high], example.question)
+        if span:
+            return (low + span[0], low + span[1]), placement
+    return place(text, start, example.context, example.question)
 
 
 def _golds(fields: Mapping[str, Any]) -> list[tuple[str, int | None]]:
     """Each gold answer's text and offset, from any of the shapes that answers are saved in."""
-    if str(fields.get("is_impossible")).strip().lower() in ("true", "1"):
+    if is_true(fields.get("is_impossible")):
         return []
     value = fields.get("answers", fields.get("answer"))
     if (
@@ -70,21 +84,17 @@ def _golds(fields: Mapping[str, Any]) -> list[tuple[str, int | None]]:
     ):
         value = ast.literal_eval(value)  # a CSV cell, as pandas writes a list or a dict
     golds: list[tuple[str, int | None]] = []
-    for item in _listed(value):
+    for item in listed(value):
         if isinstance(item, dict):
-            texts, starts = _listed(item["text"]), _listed(item.get("answer_start"))
+            texts, starts = listed(item["text"]), listed(item.get("answer_start"))
         else:
-            texts, starts = [item], [] if golds else _listed(fields.get("answer_start"))
+            texts, starts = [item], [] if golds else listed(fields.get("answer_start"))
         for index, text in enumerate(texts):
             if isinstance(text, bool) or not isinstance(text, str | int | float):
                 raise TypeError(text)
             if str(text).strip():
                 golds.append((str(text), _offset(starts[index]) if starts[index:] else None))
     return golds
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def _offset(value: object) -> int | None:
