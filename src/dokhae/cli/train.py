@@ -22,10 +22,16 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", help="A new or empty folder, or one of ours.")
     ],
-    task: Annotated[str, Option(help="What to learn: extractive.")] = "extractive",
+    task: Annotated[
+        str | None,
+        Option(help="extractive, generative or choice; by default from the model and the data."),
+    ] = None,
     head: Annotated[
         str, Option(help="char, or token for a model that transformers opens.")
     ] = "char",
+    teacher: Annotated[
+        str | None, Option(help="An extractive reader to imitate as well: a model, or built-in.")
+    ] = None,
     validation: Annotated[Path | None, Option(help="A dataset; by default 5% is held out.")] = None,
     epochs: Annotated[int, Option(help="Passes over the data.")] = api.EPOCHS,
     batch_size: Annotated[int, Option(help="Windows in one step.")] = api.BATCH_SIZE,
@@ -41,5 +47,5 @@ def train(
     window: options.Window = None,
     overlap: options.Overlap = None,
 ) -> None:
-    """Fine-tune the built-in reader, or any encoder, on labelled questions."""
+    """Fine-tune the built-in reader, an encoder, a BART or a T5 on labelled questions."""
     dokhae.train(**context.params)

@@ -9,7 +9,11 @@ from dokhae.training.schedule import Schedule
 
 if TYPE_CHECKING:
     from dokhae.datasets import Dataset
+    from dokhae.reading.checkpoint import Checkpoint
+    from dokhae.training.examples import Split
+    from dokhae.training.task import Task
 
+TASKS = ("extractive", "generative", "choice")
 EPOCHS = 2
 BATCH_SIZE = 16
 UNANSWERABLE = 0.1
@@ -19,9 +23,10 @@ def train(
     datasets: "StrPath | Dataset | list[Any] | tuple[Any, ...]",
     output: StrPath,
     *,
-    task: str = "extractive",
+    task: str | None = None,
     model: StrPath | None = None,
     head: str = "char",
+    teacher: StrPath | None = None,
     validation: "StrPath | Dataset | None" = None,
     epochs: int = EPOCHS,
     batch_size: int = BATCH_SIZE,
@@ -37,8 +42,8 @@ def train(
     Returns each epoch's training loss and, if there is validation data, its scores.
     docs/training.md describes the options.
     """
-    if task != "extractive":
-        raise InputError(f'task is "{task}"; give extractive')
+    if task is not None and task not in TASKS:
+        raise InputError(f'task is "{task}"; give one of {", ".join(TASKS)}')
     if head not in ("char", "token"):
         raise InputError(f'head is "{head}"; give char or token')
     if not 0 <= unanswerable <= 1:
@@ -46,27 +51,88 @@ def train(
     require_positive(epochs=epochs, batch_size=batch_size, learning_rate=learning_rate)
     require_extra("train", "training")
     from dokhae.datasets import load_dataset
-    from dokhae.reading.checkpoint import open_checkpoint
-    from dokhae.reading.settings import FORMAT, KIND, Head
-    from dokhae.training.examples import split_examples
+    from dokhae.reading import settings as reading
+    from dokhae.reading.generative import template
 
     paths = datasets if isinstance(datasets, list | tuple) else [datasets]
     loaded = [load_dataset(path, split="train") for path in paths]
     held_out = None if validation is None else load_dataset(validation)
-    split = split_examples(loaded, held_out, unanswerable, seed)
-    checkpoint = open_checkpoint(model, needs_head=False)
-    if Path(output).resolve() == checkpoint.folder.resolve():
-        raise InputError(f"{output}: is also the model to start from; choose another folder")
-    settings = checkpoint.settings(cast(Head, head)).resized(window, overlap)
-    # BERT-base's usual rate; a narrower encoder hardly moves at it.
-    width = checkpoint.config.get("hidden_size", 768)
-    schedule = Schedule(
-        epochs, learning_rate or round(3e-5 * (768 / width) ** 1.5, 6), seed % 2**32
-    )
+    checkpoint = open_start(model, output)
+    task = task or _natural_task(checkpoint, loaded)
+    if teacher is not None and task != "extractive":
+        raise InputError(f"teacher is for the extractive task, not {task}; leave it out")
+    split = _split(task, loaded, held_out, unanswerable, seed)
+    schedule = Schedule(epochs, learning_rate or _usual_rate(task, checkpoint), seed % 2**32)
 
-    from dokhae.training.extractive import ExtractiveTask
+    job: Task[Any]
+    if task == "generative":
+        layout = template.template_of(checkpoint).resized(window, overlap)
+        folder = claim_folder(output, template.KIND, template.FORMAT)
+        from dokhae.training.generative import GenerativeTask
+
+        job = GenerativeTask(checkpoint, layout, split, batch_size, seed)
+    else:
+        settings = checkpoint.settings(cast(reading.Head, head)).resized(window, overlap)
+        taught = None
+        if teacher is not None:
+            taught = open_start(None if teacher == "built-in" else teacher, output, needs_head=True)
+        folder = claim_folder(output, reading.KIND, reading.FORMAT)
+        if task == "choice":
+            from dokhae.training.choice import ChoiceTask
+
+            job = ChoiceTask(checkpoint, settings, split, batch_size, seed)
+        else:
+            from dokhae.training.extractive import ExtractiveTask
+
+            job = ExtractiveTask(checkpoint, settings, split, batch_size, seed, teacher=taught)
+
     from dokhae.training.loop import fit
 
-    folder = claim_folder(output, KIND, FORMAT)
-    job = ExtractiveTask(checkpoint, settings, split, batch_size, seed)
     return fit(job, schedule, folder, resume=resume)
+
+
+def open_start(model: StrPath | None, output: StrPath, *, needs_head: bool = False) -> "Checkpoint":
+    """Open a model that a run reads, and so must not write over."""
+    from dokhae.reading.checkpoint import open_checkpoint
+
+    checkpoint = open_checkpoint(model, needs_head=needs_head)
+    if Path(output).resolve() == checkpoint.folder.resolve():
+        raise InputError(f"{output}: is also the model to start from; choose another folder")
+    return checkpoint
+
+
+def _natural_task(checkpoint: "Checkpoint", datasets: list["Dataset"]) -> str:
+    if checkpoint.config.get("is_encoder_decoder") and not checkpoint.head():
+        return "generative"
+    examples = [example for dataset in datasets for example in dataset.examples]
+    return "choice" if examples and all(example.choices for example in examples) else "extractive"
+
+
+def _split(
+    task: str, datasets: list["Dataset"], held_out: "Dataset | None", unanswerable: float, seed: int
+) -> "Split":
+    from dokhae.training.examples import split_examples
+
+    if task == "choice":
+        for dataset in datasets + ([held_out] if held_out else []):
+            if lacking := next((e for e in dataset.examples if not e.choices), None):
+                raise InputError(
+                    f"{dataset.name}: question {lacking.id} has no choices; "
+                    "give it some, or choose another task"
+                )
+    # Choices say nothing of a passage that has no answer.
+    if any(example.choices for dataset in datasets for example in dataset.examples):
+        unanswerable = 0
+    return split_examples(datasets, held_out, unanswerable, seed, spans=task == "extractive")
+
+
+def _usual_rate(task: str, checkpoint: "Checkpoint") -> float:
+    """That of BERT-base, BART-base or T5. A narrower model hardly moves at it."""
+    from dokhae.reading.generative.template import T5_FAMILY
+
+    config = checkpoint.config
+    if task != "generative":
+        return round(3e-5 * float((768 / config.get("hidden_size", 768)) ** 1.5), 6)
+    if config["model_type"] in T5_FAMILY:  # its weights are some ten times as large
+        return 3e-4
+    return min(round(5e-5 * float((768 / config.get("d_model", 768)) ** 1.5), 6), 1e-3)

@@ -1,17 +1,26 @@
 """A run's whole state in one safetensors file: replaced atomically, and free of pickle."""
 
 import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from dokhae.errors import InputError
-from dokhae.storage import replacing
+from dokhae.reading.settings import TOKENIZER
+from dokhae.storage import MANIFEST, replacing, write_manifest
+
+if TYPE_CHECKING:
+    from dokhae.reading.checkpoint import Checkpoint
 
 FORMAT = 1
+TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json")
 
 
 def save_checkpoint(
@@ -60,3 +69,26 @@ def load_checkpoint(
     model.load_state_dict(weights)
     optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
     return run
+
+
+@contextmanager
+def publishing(folder: Path, kind: str, version: int, stale: Iterable[str]) -> Iterator[Path]:
+    """Yield a scratch folder whose files then take the place of `stale` in the claimed `folder`.
+
+    The folder counts as unfinished until the caller writes its full manifest.
+    """
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".dokhae-") as scratch:
+        yield Path(scratch)
+        write_manifest(folder, kind, version)
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
+        for file in Path(scratch).iterdir():
+            shutil.copymode(folder / MANIFEST, file)  # safetensors writes owner-only
+            file.replace(folder / file.name)
+
+
+def copy_tokenizer(checkpoint: "Checkpoint", folder: Path) -> None:
+    (folder / TOKENIZER).write_text(checkpoint.tokenizer_json(), "utf-8")
+    for name in TOKENIZER_FILES:
+        if (checkpoint.folder / name).exists():
+            shutil.copyfile(checkpoint.folder / name, folder / name)

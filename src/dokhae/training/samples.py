@@ -2,9 +2,10 @@
 
 import logging
 import random
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass
 from functools import cache
+from typing import TypeVar
 
 from dokhae.datasets import Example
 from dokhae.reading.windows import Tokens, Windower
@@ -13,7 +14,9 @@ from dokhae.text.normalize import Normalized, normalize
 
 log = logging.getLogger(__name__)
 
-_MOST_EMPTY_WINDOWS = 3  # for each question, so that long passages do not drown their answers
+Item = TypeVar("Item", bound=Sized)
+
+MOST_EMPTY_WINDOWS = 3  # for each question, so that long passages do not drown their answers
 _SORTED_TOGETHER = 50  # batches
 
 
@@ -54,7 +57,7 @@ def make_samples(examples: Sequence[Example], windower: Windower, seed: int) -> 
             if span and not holding:
                 unfit.append(example.id)
             else:
-                samples += holding + rng.sample(empty, min(len(empty), _MOST_EMPTY_WINDOWS))
+                samples += holding + rng.sample(empty, min(len(empty), MOST_EMPTY_WINDOWS))
             advance(1)
     if unfit:
         log.warning(
@@ -65,7 +68,7 @@ def make_samples(examples: Sequence[Example], windower: Windower, seed: int) -> 
     return samples
 
 
-def length_grouped(samples: Sequence[Sample], size: int, rng: random.Random) -> list[list[Sample]]:
+def length_grouped(samples: Sequence[Item], size: int, rng: random.Random) -> list[list[Item]]:
     """Shuffled batches of windows of like length, which waste little on padding."""
     shuffled = rng.sample(samples, len(samples))
     batches = []

@@ -1,7 +1,8 @@
 """What the training loop needs from each thing that it can teach."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +10,9 @@ import torch
 
 Batch = TypeVar("Batch")
 History = list[dict[str, float]]
+
+_CPU_TOKENS = 1536  # at once; more is no faster, and activations take about 1 MB a token
+_GPU_TOKENS = 16_384
 
 
 class Task(ABC, Generic[Batch]):
@@ -45,3 +49,13 @@ class Task(ABC, Generic[Batch]):
     def rate_scale(self, name: str) -> float:
         """How many times the schedule's learning rate the parameter `name` gets."""
         return 1.0
+
+
+def count_parts(batch: Sequence[Sized], device: torch.device, processes: int, fewest: int) -> int:
+    """Into how many parts to cut `batch`. A CPU always takes `fewest`, so that up to so many
+    processes draw the same dropout as one."""
+    cpu = device.type == "cpu"
+    count = math.ceil(len(batch) * max(map(len, batch)) / (_CPU_TOKENS if cpu else _GPU_TOKENS))
+    # On GPUs, every process gets as many parts.
+    count = max(count, fewest, processes) if cpu else math.ceil(count / processes) * processes
+    return min(count, len(batch))
