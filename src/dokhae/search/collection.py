@@ -1,9 +1,11 @@
 """Searching the passages of many documents as one collection."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from dokhae.documents.passage import Passage
 from dokhae.documents.passages import name_of, split_passages
 from dokhae.search.bm25 import Postings, score_passages
 from dokhae.search.terms import question_terms, terms
+from dokhae.search.widening import StandIns, Thesaurus, add_stand_ins
 from dokhae.terminal import progress
 
 # Passages are inverted this many characters at a time, which bounds the memory that it takes.
@@ -38,14 +41,32 @@ class Results:
     idf: NDArray[np.float64]
     short: bool
     """Whether the collection is so small that `hits` has all of it, to be read whole."""
+    stand_ins: Sequence[StandIns] = ()
 
     def coverage(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """The share of the question's terms, weighted by idf, that each of `texts` has."""
-        keys, owners = terms(texts)
-        held = np.zeros((len(texts), len(self.keys)))
-        asked = np.isin(keys, self.keys)
-        held[owners[asked], self.keys.searchsorted(keys[asked])] = 1
-        return held @ self.idf / (self.idf.sum() or 1.0)
+        return self.shares(texts).sum(1)
+
+    def shares(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """`[texts, keys]`: coverage, term by term. A stand-in counts by its similarity."""
+        found = terms(texts)
+        held = _held(self.keys, *found, len(texts))
+        for word in self.stand_ins:
+            asked = np.isin(self.keys, word.keys)
+            for keys, similarity in word.neighbors:
+                has = _held(keys, *found, len(texts)).all(1)
+                held = np.maximum(held, similarity * np.outer(has, asked))
+        return held * self.idf / (self.idf.sum() or 1.0)
+
+
+def _held(
+    wanted: NDArray[np.uint32], keys: NDArray[np.uint32], owners: NDArray[np.intp], count: int
+) -> NDArray[np.float64]:
+    """`[count, wanted]`: 1 where a text has a term."""
+    held = np.zeros((count, len(wanted)))
+    asked = np.isin(keys, wanted)
+    held[owners[asked], wanted.searchsorted(keys[asked])] = 1
+    return held
 
 
 class Part(Protocol):
@@ -89,14 +110,21 @@ def in_parts(passages: Iterable[Passage]) -> Iterator[MemoryPart]:
 
 
 def search_parts(
-    parts: Sequence[Part], question: str, count: int, dropped: Iterable[tuple[Part, slice]] = ()
+    parts: Sequence[Part],
+    question: str,
+    count: int,
+    dropped: Iterable[tuple[Part, slice]] = (),
+    thesaurus: Thesaurus | None = None,
 ) -> Results:
     """Return the best `count` passages, or all of a short collection, other than `dropped`."""
     total = sum(len(part.postings.lengths) for part in parts)
     short = total <= _SHORT_PASSAGES and sum(part.postings.size for part in parts) <= _SHORT_TERMS
     count = max(count, total) if short else count
     keys = question_terms(question)
-    scores, idf = score_passages([part.postings for part in parts], keys)
+    postings = [part.postings for part in parts]
+    scores, idf = score_passages(postings, keys)
+    stand_ins = thesaurus.stand_ins(question) if thesaurus else []
+    add_stand_ins(scores, postings, stand_ins)
     for part, stretch in dropped:
         scores[parts.index(part)][stretch] = -1
     best: list[tuple[float, int, int]] = []
@@ -108,12 +136,29 @@ def search_parts(
             numbers = numbers[np.argsort(-each[numbers], kind="stable")[:count]]
         best = sorted([*best, *((-float(each[m]), n, int(m)) for m in numbers)])[:count]
         floor = -best[-1][0] if len(best) == count else floor
-    return Results(
-        [Hit(parts[n].passage(m), -score, parts[n], m) for score, n, m in best], keys, idf, short
-    )
+    hits = [Hit(parts[n].passage(m), -score, parts[n], m) for score, n, m in best]
+    return Results(hits, keys, idf, short, stand_ins)
 
 
-class Collection:
+class Searchable(ABC):
+    """What a collection in memory and a stored index have in common."""
+
+    _thesaurus: Thesaurus | None = None
+
+    @abstractmethod
+    def search(self, question: str, count: int) -> Results:
+        """Return the best `count` passages."""
+
+    def widened(self, thesaurus: Thesaurus | None) -> Self:
+        """The same passages, searched with the stand-ins of `thesaurus`, or with none."""
+        if thesaurus is self._thesaurus:
+            return self
+        view = copy(self)
+        view._thesaurus = thesaurus
+        return view
+
+
+class Collection(Searchable):
     """The passages of some documents, held in memory."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
@@ -129,4 +174,4 @@ class Collection:
         return (passage for part in self._parts for passage in part.passages)
 
     def search(self, question: str, count: int) -> Results:
-        return search_parts(self._parts, question, count)
+        return search_parts(self._parts, question, count, thesaurus=self._thesaurus)

@@ -10,7 +10,7 @@ from typing import Self
 from dokhae.documents.files import read_or_report
 from dokhae.documents.passages import split_passages
 from dokhae.errors import InputError
-from dokhae.search.collection import MemoryPart, Part, Results, in_parts, search_parts
+from dokhae.search.collection import MemoryPart, Part, Results, Searchable, in_parts, search_parts
 from dokhae.search.shard import Shard
 from dokhae.search.stamps import Stamp, take_stamp
 from dokhae.search.store import open_shards, update
@@ -23,7 +23,7 @@ _CHECK_ALL = 500
 _MOST_CHANGED = 50
 
 
-class Index:
+class Index(Searchable):
     """The passages of many files, searchable without reading them again. Threads may share one."""
 
     def __init__(self, folder: Path, shards: list[Shard]) -> None:
@@ -52,9 +52,10 @@ class Index:
         with self._lock:
             left = _MOST_CHANGED - self._refresh(self._watched, _MOST_CHANGED)
             while True:
-                fresh = [part for parts in self._reread.values() for part in parts]
+                fresh = [part for each in self._reread.values() for part in each]
                 dropped = (place for path in self._reread for place in self._places[path])
-                results = search_parts([*self._shards, *fresh], question, count, dropped)
+                parts: list[Part] = [*self._shards, *fresh]
+                results = search_parts(parts, question, count, dropped, self._thesaurus)
                 found = (
                     h.part.stamp_of(h.number) for h in results.hits if isinstance(h.part, Shard)
                 )
@@ -62,6 +63,12 @@ class Index:
                 if not (changed := self._refresh([*found, *reread], left)):
                     return results
                 left -= changed
+
+    def __copy__(self) -> Self:
+        """A view shares what is known of the files, so that it need not be found out again."""
+        view = type(self)(self._folder, self._shards)
+        vars(view).update(vars(self), _watched=self._watched)
+        return view
 
     def _refresh(self, stamps: Iterable[Stamp], limit: int) -> int:
         """Read again, into memory, the files of `stamps` that have changed; return how many."""

@@ -10,10 +10,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
+
+from dokhae.text.normalize import nfc
 
 _SYLLABIC, _LETTER, _DIGIT = 1, 2, 3
 _RANGES = {
@@ -36,7 +37,7 @@ _SUBJECT = re.compile(r"\s*(\w{3,})[의은는]\s")
 
 def question_terms(question: str) -> NDArray[np.uint32]:
     """Return a question's different terms, less its question words, particles and ending."""
-    return np.unique(terms([" ".join(_stems(question)) or question])[0])
+    return np.unique(terms([" ".join(stems(question)) or question])[0])
 
 
 def phrase_share(question: str, text: str) -> float:
@@ -44,7 +45,7 @@ def phrase_share(question: str, text: str) -> float:
 
     Only this tells 대통령의 임기는 from 대통령이 임명하고, 그 임기는.
     """
-    asked, joined = _stems(question), "".join(_stems(text))
+    asked, joined = stems(question), "".join(stems(text))
     found = [one[-3:] + other[:2] in joined for one, other in pairwise(asked)]
     return sum(found) / max(len(found), 1)
 
@@ -54,21 +55,22 @@ def subject_share(question: str, text: str) -> float:
 
     The subject is a first word with a topic or possessive particle: 네이버 in 네이버의 창립자는?
     """
-    subject = _SUBJECT.match(normalize("NFC", question).lower())
-    if subject is None or not _stems(subject[0]):
+    subject = _SUBJECT.match(nfc(question).lower())
+    if subject is None or not stems(subject[0]):
         return 1.0
-    text = normalize("NFC", text).lower()
+    text = nfc(text).lower()
     found = [one + other in text for one, other in pairwise(subject[1])]
     return sum(found) / len(found)
 
 
-def _stems(text: str) -> list[str]:
-    return re.findall(r"\w+", _ASKING.sub("", normalize("NFC", text).lower()))
+def stems(text: str) -> list[str]:
+    """The words of a text in lower case, less question words and particles."""
+    return re.findall(r"\w+", _ASKING.sub("", nfc(text).lower()))
 
 
 def terms(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     """Return every term of `texts`, repeats included, and the index of the text of each."""
-    folded = [normalize("NFC", text).lower().encode("utf-16-le", "replace") for text in texts]
+    folded = [nfc(text).lower().encode("utf-16-le", "replace") for text in texts]
     table, classes = _tables()
     codes = table[np.frombuffer(b"\0\0".join([*folded, bytes(2 * _LONGEST_NUMBER)]), "<u2")]
     kinds = classes[codes]

@@ -17,6 +17,8 @@ _REPLACED = {
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
 }
 _SUSPECT = re.compile("|".join(_REPLACED) + "|[\ud800-\udfff]")
+# A combining mark is neither a letter nor a space. Unicode's stream-safe text has 30 in a row.
+_AFTER_30_MARKS = re.compile(r"(?s).*?(?:[^\w\s]{30}(?=[^\w\s])|\Z)")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,13 @@ class Normalized:
         if self.starts is None or self.ends is None:
             return start, end
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))
+
+
+def nfc(text: str) -> str:
+    """NFC in linear time. Python sorts a run of marks in quadratic time, so long runs are cut."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return "".join([unicodedata.normalize("NFC", piece) for piece in _AFTER_30_MARKS.findall(text)])
 
 
 def normalize(original: str) -> Normalized:
