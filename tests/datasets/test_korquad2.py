@@ -1,3 +1,4 @@
+import copy
 import json
 import tracemalloc
 import zipfile
@@ -7,7 +8,7 @@ import pytest
 import dokhae
 from dokhae import InputError
 from dokhae.datasets.korquad2 import read_pages
-from dokhae.reading.pages import MARKER, page_examples, predict_page
+from dokhae.reading.pages import MARKER, answer_page, page_examples
 from dokhae.reading.spans import Span
 
 TABLE = "<table><tr><th>연도</th><th>책</th></tr><tr><td>1445</td><td>용비어천가</td></tr></table>"
@@ -70,7 +71,7 @@ def test_memory_does_not_follow_the_size_of_the_file(file):
     assert peak < file.stat().st_size / 8
 
 
-def test_labels_lead_back_to_the_gold_answers(file):
+def test_labels_lead_back_to_the_gold_answers(file, reader):
     (page,) = read_pages(file)
     examples = list(page_examples(page))
     labelled = {(e.question, e.context): e.span for e in examples if e.span}
@@ -81,7 +82,9 @@ def test_labels_lead_back_to_the_gold_answers(file):
         def read(self, pairs, max_length):
             return [[Span(*labelled[pair], 9.0)] if pair in labelled else [] for pair in pairs]
 
-    predicted = [answer for _, answer in predict_page(Oracle(None, None), page, 100)]
+    oracle = copy.copy(reader)
+    oracle._extractor = Oracle(None, None)
+    predicted = [answer.text for answer in answer_page(oracle, page, 1, 100)]
     assert predicted == ["1443년", TABLE, LIST, PARAGRAPH]
 
 

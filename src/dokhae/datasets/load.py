@@ -4,6 +4,7 @@ import io
 import json
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from dokhae.datasets import hub
@@ -13,7 +14,7 @@ from dokhae.datasets.fields import SCORER, field_name
 from dokhae.datasets.korquad2 import is_korquad2, load_korquad2
 from dokhae.datasets.layouts import HANGUL, PASSAGE_COLUMNS, are_yes_no, as_yes_no, to_plain
 from dokhae.datasets.records import to_example
-from dokhae.datasets.stories import cbt_records, is_cbt, is_mctest, mctest_records
+from dokhae.datasets.stories import answer_files, cbt_records, is_cbt, is_mctest, mctest_records
 from dokhae.errors import InputError
 from dokhae.storage import StrPath
 from dokhae.text.files import parse_json, read_text
@@ -48,6 +49,14 @@ def load_dataset(
         return _collect(_json_records(text, name), name)
     parse = cbt_records if is_cbt(text) else mctest_records if is_mctest(text) else _table_records
     return _collect(parse(text, name), name)
+
+
+def files_of(dataset: Dataset) -> list[Path]:
+    """The files that a dataset was read from, which no output may replace."""
+    path = Path(dataset.name)
+    if dataset.pages:
+        return [path, *filter(is_korquad2, path.glob("*"))]
+    return [path, *answer_files(path)] if dataset.metric == "choice" else [path]
 
 
 def _rows(table: Any) -> Records:

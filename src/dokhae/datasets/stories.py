@@ -47,8 +47,13 @@ def mctest_records(text: str, name: str) -> Iterator[tuple[str, Fields]]:
             yield f"line {line}", record
 
 
+def answer_files(stories: Path) -> list[Path]:
+    beside = (stories.parent / f"{stories.stem}{ending}" for ending in (".ans", ".ANS"))
+    return [file for file in beside if file.is_file()]
+
+
 def _answer_key(stories: Path, count: int) -> list[list[str]]:
-    file = next((f for end in (".ans", ".ANS") if (f := stories.with_suffix(end)).is_file()), None)
+    file = next(iter(answer_files(stories)), None)
     if file is None:
         return []
     keys = [

@@ -1,5 +1,6 @@
 """Each benchmark's own scorer."""
 
-from dokhae.metrics.scoring import METRICS, Score, score
+from dokhae.metrics.scorers import METRICS
+from dokhae.metrics.scoring import Score, score
 
 __all__ = ["METRICS", "Score", "score"]

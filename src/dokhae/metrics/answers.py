@@ -27,7 +27,7 @@ def korquad(prediction: str, gold: str) -> Measures:
 def korquad2(prediction: str, gold: str) -> Measures:
     """KorQuAD 2.0: as 1.0, without HTML tags, and white space never counts."""
     ours, theirs = (
-        "".join(_words(_without_tags(text).translate(_QUOTES))) for text in (prediction, gold)
+        "".join(_words(without_tags(text).translate(_QUOTES))) for text in (prediction, gold)
     )
     return {"exact_match": float(ours == theirs), "f1": _bag_f1(ours, theirs)}
 
@@ -50,6 +50,11 @@ def squad(prediction: str, gold: str) -> Measures:
     """SQuAD 1.1: articles are deleted, and F1 counts words."""
     ours, theirs = squad_words(prediction), squad_words(gold)
     return {"exact_match": float(ours == theirs), "f1": _bag_f1(ours, theirs)}
+
+
+def choice(prediction: str, gold: str) -> Measures:
+    """Accuracy: a choice is right or wrong as a whole."""
+    return dict.fromkeys(("exact_match", "f1"), float(prediction.strip() == gold.strip()))
 
 
 def squad_words(text: str) -> list[str]:
@@ -75,7 +80,7 @@ class _Text(HTMLParser):
         self.pieces.append(data)
 
 
-def _without_tags(html: str) -> str:
+def without_tags(html: str) -> str:
     parser = _Text()
     parser.feed(html)
     parser.close()

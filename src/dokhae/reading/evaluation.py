@@ -2,85 +2,75 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
-from itertools import islice
-from json import dumps
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from dokhae.datasets import Dataset, Example, load_dataset
-from dokhae.datasets.example import Page
-from dokhae.datasets.korquad2 import is_korquad2
-from dokhae.errors import require_positive
-from dokhae.metrics import Score, score
-from dokhae.metrics.scoring import find_metric
-from dokhae.reading.answer import MAX_ANSWER_LENGTH
+from dokhae.datasets.load import files_of
+from dokhae.documents import Document
+from dokhae.errors import InputError, require_positive
+from dokhae.metrics import Score
+from dokhae.metrics.facts import Fact
+from dokhae.metrics.predictions import Predictions
+from dokhae.metrics.scoring import checked_metric, mark, summarize
+from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
+from dokhae.reading.contents import Context
 from dokhae.reading.extractor import CHUNK
 from dokhae.reading.reader import Reader
 from dokhae.storage import StrPath, replacing
 from dokhae.terminal import progress
+
+_SLOW_CHUNK = 32  # questions between two steps of the progress bar, when each takes long
+
+
+@dataclass(frozen=True)
+class Asking:
+    """The options of `ask` that hold for a whole dataset."""
+
+    hops: int = 1
+    always_answer: bool = False
+    max_answer_length: int = MAX_ANSWER_LENGTH
+
+
+def answer_examples(
+    reader: Reader, examples: Sequence[Example], asking: Asking
+) -> list[Answer | None]:
+    """Each example's best answer, or None. Arguments and result pickle, all but the reader."""
+    found = reader.ask_many(
+        [(example.question, context_of(example), example.choices) for example in examples],
+        hops=asking.hops,
+        top_k=1,
+        always_answer=asking.always_answer,
+        max_answer_length=asking.max_answer_length,
+    )
+    return [answers[0] if answers else None for answers in found]
+
+
+def context_of(example: Example) -> Context:
+    # An address names a passage, but does not say what it is about.
+    return [
+        Document(each.text, source=each.title, title=None if "://" in each.title else each.title)
+        for each in example.paragraphs
+    ] or example.context
 
 
 def predict(
     dataset: StrPath | Dataset,
     output: StrPath | None = None,
     *,
-    model: StrPath | Reader | None = None,
     limit: int | None = None,
-    always_answer: bool = False,
-    max_answer_length: int = MAX_ANSWER_LENGTH,
-    **reader_options: Any,
-) -> dict[str, str]:
+    **options: Any,
+) -> Predictions:
     """Return `{id: answer}`, with "" for "no answer", and write it as JSON to `output` if given.
 
     On a dataset whose questions all have answers, the reader always answers. `limit` keeps the
-    first questions only. Other options are `Reader`'s.
+    first questions only. `model` is a `Reader`, or what one takes. Other options are `Reader`'s,
+    and `ask`'s `hops`, `always_answer` and `max_answer_length`.
     """
-    require_positive(limit=limit, max_answer_length=max_answer_length)
-    dataset = load_dataset(dataset, enough=limit)
-    dataset.require_unique_ids()
-    always_answer = always_answer or dataset.all_answerable
-    examples = dataset.examples[:limit]
-    predictions = {}
-    inputs = filter(is_korquad2, Path(dataset.name).glob("*")) if dataset.pages else ()
-    with nullcontext() if output is None else replacing(output, [dataset.name, *inputs]) as file:
-        reader = model if isinstance(model, Reader) else Reader(model, **reader_options)
-        with progress("reading", len(examples)) as advance:
-            for name, answer in islice(
-                _answer_pages(reader, dataset.pages(), max_answer_length)
-                if dataset.pages
-                else _answer_examples(reader, examples, always_answer, max_answer_length),
-                len(examples),
-            ):
-                predictions[name] = answer
-                advance(1)
-        if file:
-            text = dumps(predictions, ensure_ascii=False, indent=0)
-            file.write_text(text + "\n", "utf-8", "backslashreplace")
-    return predictions
-
-
-def _answer_examples(
-    reader: Reader, examples: Sequence[Example], always_answer: bool, max_length: int
-) -> Iterator[tuple[str, str]]:
-    for start in range(0, len(examples), CHUNK):
-        chunk = examples[start : start + CHUNK]
-        found = reader.ask_many(
-            [(example.question, example.context) for example in chunk],
-            always_answer=always_answer,
-            max_answer_length=max_length,
-        )
-        for example, answers in zip(chunk, found, strict=True):
-            yield example.id, answers[0].text if answers else ""
-
-
-def _answer_pages(
-    reader: Reader, pages: Iterable[Page], max_length: int
-) -> Iterator[tuple[str, str]]:
-    from dokhae.reading.pages import predict_page
-
-    for page in pages:
-        yield from predict_page(reader._extractor, page, max_length)
+    require_positive(limit=limit)
+    return _predict(load_dataset(dataset, enough=limit), output, limit, **options)[0]
 
 
 def evaluate(
@@ -88,13 +78,99 @@ def evaluate(
     output: StrPath | None = None,
     *,
     metric: str | None = None,
+    unit: str | None = None,
+    report: StrPath | None = None,
     limit: int | None = None,
     **options: Any,
 ) -> Score:
-    """`predict`, then `score` the questions that were read. Takes the options of both."""
+    """`predict`, then `score` the questions that were read. Takes the options of both.
+
+    `report` names an HTML file to write, which shows where the reader fails.
+    """
     require_positive(limit=limit)
-    dataset = load_dataset(dataset, enough=limit)
-    dataset.require_labels()
-    find_metric(metric or dataset.metric)
-    predictions = predict(dataset, output, limit=limit, **options)
-    return score(replace(dataset, examples=dataset.examples[:limit]), predictions, metric=metric)
+    whole = load_dataset(dataset, enough=limit)
+    whole.require_labels()
+    dataset = replace(whole, examples=whole.examples[:limit])
+    scorer = checked_metric(dataset, metric, unit)
+    if report and output and Path(report).resolve() == Path(output).resolve():
+        raise InputError(f"{report}: is also the output; name another file for the report")
+    with nullcontext() if report is None else replacing(report, files_of(whole)) as page:
+        predictions, answers = _predict(whole, output, limit, **options)
+        marks = mark(dataset, predictions, scorer, unit)
+        if page:
+            from dokhae.report.page import render
+
+            html = render(dataset, answers, marks, options)
+            page.write_text(html, "utf-8", "backslashreplace")
+    return summarize(dataset, predictions, marks)
+
+
+def _predict(
+    dataset: Dataset,
+    output: StrPath | None,
+    limit: int | None,
+    *,
+    model: StrPath | Reader | None = None,
+    hops: int = 1,
+    always_answer: bool = False,
+    max_answer_length: int = MAX_ANSWER_LENGTH,
+    **reader_options: Any,
+) -> tuple[Predictions, list[Answer | None]]:
+    require_positive(hops=hops, max_answer_length=max_answer_length)
+    dataset.require_unique_ids()
+    asking = Asking(hops, always_answer or dataset.all_answerable, max_answer_length)
+    examples = dataset.examples[:limit]
+    answers: list[Answer | None] = []
+    with nullcontext() if output is None else replacing(output, files_of(dataset)) as file:
+        reader = model if isinstance(model, Reader) else Reader(model, **reader_options)
+        with progress("reading", len(examples)) as advance:
+            for answer in islice(_answers(reader, dataset, examples, asking), len(examples)):
+                answers.append(answer)
+                advance(1)
+        predictions = _predictions(examples, answers, with_facts=dataset.metric == "hotpotqa")
+        if file:
+            predictions.write(file)
+    return predictions, answers
+
+
+def _answers(
+    reader: Reader, dataset: Dataset, examples: Sequence[Example], asking: Asking
+) -> Iterator[Answer | None]:
+    if dataset.pages:
+        from dokhae.reading.pages import answer_page
+
+        options = asking.hops, asking.max_answer_length
+        return chain.from_iterable(answer_page(reader, page, *options) for page in dataset.pages())
+    size = _SLOW_CHUNK if asking.hops > 1 else CHUNK
+    chunks = (examples[start : start + size] for start in range(0, len(examples), size))
+    return chain.from_iterable(answer_examples(reader, chunk, asking) for chunk in chunks)
+
+
+def _predictions(
+    examples: Iterable[Example], answers: Iterable[Answer | None], *, with_facts: bool
+) -> Predictions:
+    predictions = Predictions()
+    for example, answer in zip(examples, answers, strict=True):
+        predictions[example.id] = answer.text if answer else ""
+        if with_facts:
+            predictions.support[example.id] = _facts(example, answer) if answer else []
+    return predictions
+
+
+def _facts(example: Example, answer: Answer) -> list[Fact]:
+    """The dataset's own sentences that the answer's chain, or else the answer itself, stands in.
+
+    Its sentences may end elsewhere than ours, so the two must share half of the shorter.
+    """
+    return list(
+        dict.fromkeys(
+            (paragraph.title, index)
+            for link in answer.support or (answer,)
+            if link.start is not None and link.end is not None
+            for paragraph in example.paragraphs
+            if paragraph.title == link.source
+            for index, (start, end) in enumerate(paragraph.sentence_spans())
+            if 2 * (min(end, link.end) - max(start, link.start))
+            > min(end - start, link.end - link.start)
+        )
+    )

@@ -14,9 +14,9 @@ from dokhae.documents.document import Span
 from dokhae.documents.html import WebPage
 from dokhae.documents.limits import Unreadable
 from dokhae.documents.passage import Passage
-from dokhae.reading.answer import MAX_ANSWER_LENGTH
+from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.collection import read_collection
-from dokhae.reading.extractor import Extractor
+from dokhae.reading.reader import Reader
 from dokhae.search.collection import Collection
 
 log = logging.getLogger(__name__)
@@ -25,23 +25,32 @@ MARKER = "¶ "
 _ASKS_SHORT = re.compile("누구|누가|언제|어디|몇|얼마|며칠")
 
 
-def predict_page(extractor: Extractor, page: Page, max_length: int) -> Iterator[tuple[str, str]]:
-    """Yield each question's id and its answer, as a stretch of the page's HTML."""
+def answer_page(reader: Reader, page: Page, hops: int, max_length: int) -> Iterator[Answer | None]:
+    """Yield each question's answer. An extractive one is a stretch of the page's HTML."""
     web = _parse(page)
+    if reader._generator or hops > 1:  # neither can point at a marker
+        pairs = [(example.question, web.document) for example in page.examples]
+        for best in reader.ask_many(
+            pairs, hops=hops, always_answer=True, max_answer_length=max_length
+        ):
+            yield best[0] if best else None
+        return
     collection = Collection([web.document])
     for example in page.examples:
-        found = read_collection(extractor, example.question, collection, max_length, MARKER)
+        found = read_collection(reader._extractor, example.question, collection, max_length, MARKER)
         if not found:
-            yield example.id, ""
+            yield None
             continue
-        best = found[0]
+        first = found[0]
         # A reader that never learnt the marker shows a long answer by finding no short one.
-        if best.quote and (best.margin > 0 or _ASKS_SHORT.search(example.question)):
-            start, end = web.to_html(best.quote.start, best.quote.end)
+        if first.quote and (first.margin > 0 or _ASKS_SHORT.search(example.question)):
+            start, end = web.to_html(first.quote.start, first.quote.end)
         else:
-            passage = max(found, key=lambda c: c.support).passage if best.quote else best.passage
+            passage = max(found, key=lambda c: c.support).passage if first.quote else first.passage
             start, end = web.to_html(*_whole_blocks(web, passage), tags=True)
-        yield example.id, page.html[start:end]
+        score = float(reader._curve([candidate.margin for candidate in found])[0])
+        evidence = first.quote.evidence if first.quote else ""
+        yield Answer(page.html[start:end], score, start, end, evidence=evidence)
 
 
 def page_examples(page: Page) -> Iterator[Example]:
