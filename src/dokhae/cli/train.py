@@ -30,7 +30,8 @@ def train(
         str, Option(help="char, or token for a model that transformers opens.")
     ] = "char",
     teacher: Annotated[
-        str | None, Option(help="An extractive reader to imitate as well: a model, or built-in.")
+        list[str] | None,
+        Option(help="A reader to imitate as well: a model, or built-in. Repeatable."),
     ] = None,
     validation: Annotated[Path | None, Option(help="A dataset; by default 5% is held out.")] = None,
     epochs: Annotated[int, Option(help="Passes over the data.")] = api.EPOCHS,

@@ -1,10 +1,11 @@
 """`train`: check the request, then hand a task to the loop."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from dokhae.errors import InputError, require_extra, require_positive
-from dokhae.storage import StrPath, claim_folder
+from dokhae.storage import StrPath, claim_folder, listed
 from dokhae.training.schedule import Schedule
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def train(
     task: str | None = None,
     model: StrPath | None = None,
     head: str = "char",
-    teacher: StrPath | None = None,
+    teacher: StrPath | Iterable[StrPath] | None = None,
     validation: "StrPath | Dataset | None" = None,
     epochs: int = EPOCHS,
     batch_size: int = BATCH_SIZE,
@@ -59,7 +60,8 @@ def train(
     held_out = None if validation is None else load_dataset(validation)
     checkpoint = open_start(model, output)
     task = task or _natural_task(checkpoint, loaded)
-    if teacher is not None and task != "extractive":
+    names = listed(teacher or [])
+    if names and task != "extractive":
         raise InputError(f"teacher is for the extractive task, not {task}; leave it out")
     split = _split(task, loaded, held_out, unanswerable, seed)
     schedule = Schedule(epochs, learning_rate or _usual_rate(task, checkpoint), seed % 2**32)
@@ -73,18 +75,23 @@ def train(
         job = GenerativeTask(checkpoint, layout, split, batch_size, seed)
     else:
         settings = checkpoint.settings(cast(reading.Head, head)).resized(window, overlap)
-        taught = None
-        if teacher is not None:
-            taught = open_start(None if teacher == "built-in" else teacher, output, needs_head=True)
+        teachers = [
+            open_start(None if name == "built-in" else name, output, needs_head=True)
+            for name in names
+        ]
         folder = claim_folder(output, reading.KIND, reading.FORMAT)
         if task == "choice":
             from dokhae.training.choice import ChoiceTask
 
             job = ChoiceTask(checkpoint, settings, split, batch_size, seed)
+        elif teachers:
+            from dokhae.training.distill import DistilledTask
+
+            job = DistilledTask(checkpoint, settings, split, batch_size, seed, teachers)
         else:
             from dokhae.training.extractive import ExtractiveTask
 
-            job = ExtractiveTask(checkpoint, settings, split, batch_size, seed, teacher=taught)
+            job = ExtractiveTask(checkpoint, settings, split, batch_size, seed)
 
     from dokhae.training.loop import fit
 
@@ -97,7 +104,7 @@ def open_start(model: StrPath | None, output: StrPath, *, needs_head: bool = Fal
 
     checkpoint = open_checkpoint(model, needs_head=needs_head)
     if Path(output).resolve() == checkpoint.folder.resolve():
-        raise InputError(f"{output}: is also the model to start from; choose another folder")
+        raise InputError(f"{output}: is also the model to learn from; choose another folder")
     return checkpoint
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from dokhae.datasets import Example
 from dokhae.errors import InputError
 from dokhae.reading.checkpoint import Checkpoint
+from dokhae.reading.generative.network import load_model
 from dokhae.reading.generative.prompts import Prompt, Prompter
 from dokhae.reading.generative.template import FORMAT, KIND, Template
 from dokhae.terminal import progress
@@ -21,7 +22,7 @@ from dokhae.training.checkpoints import TOKENIZER_FILES, copy_tokenizer, publish
 from dokhae.training.examples import Split
 from dokhae.training.padding import Pair
 from dokhae.training.samples import MOST_EMPTY_WINDOWS, length_grouped
-from dokhae.training.seq2seq import Seq2SeqTask, load_model
+from dokhae.training.seq2seq import Seq2SeqTask, set_dropout
 from dokhae.training.task import History
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,7 @@ class GenerativeTask(Seq2SeqTask[Lesson]):
                 "give answers, or raise --window"
             )
         self.model = load_model(checkpoint)
+        set_dropout(self.model)
         digest = hashlib.sha256()
         for lesson in self._lessons:
             digest.update(lesson.source.tobytes() + str(lesson.target).encode())
@@ -128,10 +130,17 @@ def _sort_windows(
         return holding, [
             p for p in prompts if example.answers[0] not in example.context[p.start : p.end]
         ]
-    # A free-form answer goes with the window that shares most of its tokens and token pairs.
-    # The others may support it too, so they teach nothing.
-    wanted = _grams(target)
-    return [max(prompts, key=lambda prompt: len(wanted & _grams(prompt.ids)))], []
+    # A free-form answer goes with the window that holds most of its marked support, and then of
+    # its tokens and token pairs. The others may support it too, so they teach nothing.
+    support, wanted = example.support_spans(), _grams(target)
+
+    def fit(prompt: Prompt) -> tuple[int, int]:
+        held = sum(
+            max(min(end, prompt.end) - max(start, prompt.start), 0) for start, end in support
+        )
+        return held, len(wanted & _grams(prompt.ids))
+
+    return [max(prompts, key=fit)], []
 
 
 def _grams(ids: list[int]) -> set[tuple[int, ...]]:

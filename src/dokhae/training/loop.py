@@ -58,15 +58,13 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
                     loss, clock = run["loss_sum"] / (index + 1), timedelta(seconds=round(left))
                     log.info("step %d/%d  loss %.3f  %s left", run["step"], steps, loss, clock)
                     reported = now
+                every = schedule.validate_steps
+                if every and run["step"] % every == 0 and index + 1 < per_epoch:
+                    shown = _shown(_validate(task, accelerator.device))
+                    log.info("step %d/%d  %s", run["step"], steps, shown)
 
-            task.model.eval()
-            with torch.no_grad():
-                measures = {
-                    "loss": run["loss_sum"] / per_epoch,
-                    **task.validate(accelerator.device),
-                }
-            shown = "  ".join(f"{name} {value:.3f}" for name, value in measures.items())
-            log.info("epoch %d/%d  %s", epoch + 1, schedule.epochs, shown)
+            measures = {"loss": run["loss_sum"] / per_epoch, **_validate(task, accelerator.device)}
+            log.info("epoch %d/%d  %s", epoch + 1, schedule.epochs, _shown(measures))
             run["history"].append(measures)
             run["loss_sum"] = 0.0
             save()
@@ -81,22 +79,40 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
     return history
 
 
+def check_start(folder: Path, resume: bool) -> None:
+    """Refuse to start over an unfinished run, or to resume a finished one."""
+    if (folder / CHECKPOINT).exists():
+        if not resume:
+            raise InputError(
+                f"{folder}: holds an unfinished run; add --resume or delete {CHECKPOINT}"
+            )
+    elif resume and is_finished(folder):
+        raise InputError(f"{folder}: its run has finished; drop --resume to train again")
+
+
 def _start(
     task: Task[Any], schedule: Schedule, optimizer: torch.optim.Optimizer, file: Path, resume: bool
 ) -> dict[str, Any]:
     """The state of a new run, or of the one in the checkpoint `file`."""
     settings = {**task.settings, **asdict(schedule)}
-    del settings["checkpoint_seconds"]
+    del settings["checkpoint_seconds"], settings["validate_steps"]
+    check_start(file.parent, resume)
     if not file.exists():
-        if resume and is_finished(file.parent):
-            raise InputError(f"{file.parent}: its run has finished; drop --resume to train again")
         if resume:
             log.warning("%s: has no checkpoint, so training starts from the beginning", file.parent)
         return {"settings": settings, "step": 0, "loss_sum": 0.0, "history": []}
-    if not resume:
-        raise InputError(
-            f"{file.parent}: holds an unfinished run; add --resume or delete {file.name}"
-        )
     run = load_checkpoint(file, task.model, optimizer, settings)
     log.info("resuming after step %d", run["step"])
     return run
+
+
+def _validate(task: Task[Any], device: torch.device) -> dict[str, float]:
+    task.model.eval()
+    with torch.no_grad():
+        measures = task.validate(device)
+    task.model.train()
+    return measures
+
+
+def _shown(measures: dict[str, float]) -> str:
+    return "  ".join(f"{name} {value:.3f}" for name, value in measures.items())

@@ -16,6 +16,7 @@ class Schedule:
     weight_decay: float = 0.01
     clip: float = 1.0
     checkpoint_seconds: float = 300.0
+    validate_steps: int | None = None  # for epochs too long to wait for
 
     def __post_init__(self) -> None:
         require_positive(epochs=self.epochs, learning_rate=self.learning_rate, clip=self.clip)

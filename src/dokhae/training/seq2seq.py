@@ -8,17 +8,16 @@ from typing import Any, Protocol, TypeVar
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, GenerationConfig
+from transformers import GenerationConfig
+from transformers.models.bart.modeling_bart import BartAttention
 
-from dokhae.errors import InputError
-from dokhae.reading.checkpoint import Checkpoint
+from dokhae.reading.generative.network import start_token
 from dokhae.reading.network import quiet
 from dokhae.training.padding import IGNORED, Pair, pad_pairs
 from dokhae.training.task import Task, count_parts
 
 _FEWEST_CPU_PARTS = 2  # each part adds up a whole gradient, which is costly for a large vocabulary
 _VALIDATION_BATCH = 8
-_DROPOUT = ("dropout", "attention_dropout", "activation_dropout")
 _SPECIAL_IDS = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
 
 
@@ -71,7 +70,9 @@ class Seq2SeqTask(Task[list[ItemT]]):
 
     def save_model(self, folder: Path) -> None:
         # A pre-trained BART comes with the beams and repetition bans of a summariser.
-        ids = {name: getattr(self.model.config, name, None) for name in _SPECIAL_IDS}
+        config = self.model.config
+        config.decoder_start_token_id = start_token(config)
+        ids = {name: getattr(config, name, None) for name in _SPECIAL_IDS}
         self.model.generation_config = GenerationConfig(**ids)  # type: ignore[no-untyped-call]
         with quiet():
             self.model.save_pretrained(folder)
@@ -80,44 +81,25 @@ class Seq2SeqTask(Task[list[ItemT]]):
         self, model: torch.nn.Module, items: Sequence[ItemT], device: torch.device
     ) -> tuple[Tensor, Tensor]:
         """Logits `[B, T, vocabulary]` and labels `[B, T]`."""
-        batch = pad_pairs([self.pair(item) for item in items], self.model.config.pad_token_id)
+        config = self.model.config
+        batch = pad_pairs([self.pair(item) for item in items], config.pad_token_id)
         batch = {name: tensor.to(device) for name, tensor in batch.items()}
         labels = batch.pop("labels")
-        shifted = self.model.prepare_decoder_input_ids_from_labels(labels=labels)
+        shifted = labels.roll(1, 1)
+        shifted[:, 0] = start_token(config)
+        shifted[shifted == IGNORED] = config.pad_token_id
         return model(**batch, decoder_input_ids=shifted, use_cache=False).logits.float(), labels
 
 
-def load_model(checkpoint: Checkpoint, dropout: float | None = None) -> Any:
-    """The checkpoint's encoder-decoder in fp32."""
-    weights = {name: torch.tensor(value) for name, value in checkpoint.weights().items()}
-    try:
-        with quiet():
-            config = AutoConfig.from_pretrained(checkpoint.folder, trust_remote_code=False)
-            own = set_dropout(config, dropout)
-            model, report = AutoModelForSeq2SeqLM._model_mapping[type(config)].from_pretrained(
-                None,
-                config=config,
-                state_dict=weights,
-                dtype=torch.float32,
-                output_loading_info=True,
-            )
-    except (ValueError, KeyError, RuntimeError):
-        raise InputError(
-            f"{checkpoint.name}: transformers cannot load it as an encoder-decoder; use a BART or T5"
-        ) from None
-    if lost := report["missing_keys"]:
-        raise InputError(f"{checkpoint.name}: has no weight {min(lost)}; expected a whole model")
-    model.config.update(own)
-    return model
+def set_dropout(model: Any, rate: float | None = None) -> None:
+    """Keep a BART's dropout to the residual stream, at `rate` if given. Its config is unchanged.
 
-
-def set_dropout(config: Any, dropout: float | None) -> dict[str, float]:
-    """Keep dropout to the residual stream, and return the old rates, which are the ones to save.
-
-    On attention it rules out the fused kernel; on a CPU, the wide activations' is slow as well.
+    On attention, dropout rules out the fused kernel; on the wide activations it is slow on a CPU.
     """
-    own = {name: getattr(config, name) for name in _DROPOUT if hasattr(config, name)}
-    config.update(dict.fromkeys(own, 0.0))
-    if "dropout" in own:
-        config.dropout = own["dropout"] if dropout is None else dropout
-    return own
+    for module in model.modules():
+        if isinstance(module, BartAttention):
+            module.dropout = 0.0
+        elif rate is not None and isinstance(getattr(module, "dropout", None), int | float):
+            module.dropout = rate
+        if hasattr(module, "activation_dropout"):
+            module.activation_dropout = 0.0
