@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from unicodedata import normalize
 
 from dokhae.documents.document import Block, Document, Kind, Span
 from dokhae.documents.plain import BRACKETED, classify
 from dokhae.documents.tables import Placed, table_blocks
+from dokhae.text.normalize import nfc
 
 PAGE_BREAK = "\f"
 _SPACES = re.compile(r"[^\S\n\f]{2,}|[^\S \n\f]")
@@ -126,7 +126,7 @@ class _Writer:
             first = len(self.parts) + 1
             start = self._length + len(self._gap)
             inner = self.elements(cell.content)
-            text = normalize("NFC", "".join(self.parts[first:]))
+            text = nfc("".join(self.parts[first:]))
             nested = any(b.kind == "row" for b in inner) or (
                 len(text) > _LONGEST_VALUE and len(inner) > 1
             )

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePath
-from unicodedata import normalize
 
 from dokhae.documents.document import Block, Document, Span
 from dokhae.documents.passage import Passage, Piece
 from dokhae.documents.plain import could_be_heading, ends_sentence, is_contents_title, plain_blocks
+from dokhae.text.normalize import nfc
 from dokhae.text.sentences import sentence_spans
 
 # Sizes are in UTF-8 bytes, which follow the number of tokens in Korean and English alike.
@@ -33,7 +33,7 @@ def split_passages(document: Document) -> Iterator[Passage]:
 
 
 def size(text: str) -> int:
-    return len(normalize("NFC", text).encode("utf-8", "replace"))
+    return len(nfc(text).encode("utf-8", "replace"))
 
 
 @lru_cache(maxsize=64)
@@ -85,7 +85,7 @@ class _Splitter:
             and block.kind in ("item", "row")
             and before.end - before.start <= _LONGEST_HEADING
         ):
-            line = normalize("NFC", self._text[before.start : before.end])
+            line = nfc(self._text[before.start : before.end])
             if _ANNOUNCES.search(line) or (block.kind == "row" and could_be_heading(line)):
                 return ((before.start, before.end),)
         return ()

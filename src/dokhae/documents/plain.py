@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from unicodedata import normalize
 
 from dokhae.documents.document import Block, Kind
+from dokhae.text.normalize import nfc
 
 # Highest first: the divisions of statutes, then the numbering of reports.
 _HEADINGS = [
@@ -62,13 +62,13 @@ def is_contents_entry(line: str) -> bool:
 
 def starts_item(line: str) -> bool:
     """Whether a line opens with a bullet, a list number or an article number."""
-    opening = normalize("NFC", line[:24])
+    opening = nfc(line[:24])
     return bool(_ITEM.match(opening) or _ARTICLE.match(opening))
 
 
 def classify(line: str) -> tuple[Kind, int]:
     """Return the kind of a stripped line and, for a heading, its level."""
-    opening = normalize("NFC", line[: 4 * _LONGEST_HEADING])
+    opening = nfc(line[: 4 * _LONGEST_HEADING])
     if (match := _HEADING.match(opening)) and could_be_heading(opening):
         return "heading", GUESSED + (match.lastindex or 0)
     return ("item" if _ITEM.match(opening) else "paragraph"), 0
@@ -99,7 +99,7 @@ def plain_blocks(text: str) -> Iterator[Block]:
         wrapped = (
             last.kind != "heading"
             and not ends_sentence(line)
-            and len(line := normalize("NFC", line)) >= _SHORTEST_WRAPPED
+            and len(line := nfc(line)) >= _SHORTEST_WRAPPED
             and ":" not in line[:12]
         )
     if last:
@@ -108,6 +108,6 @@ def plain_blocks(text: str) -> Iterator[Block]:
 
 def _is_bare_heading(line: str) -> bool:
     """A short line after a blank one. Cut at the width of the page, a sentence would be longer."""
-    line = normalize("NFC", line[: 4 * _LONGEST_HEADING])
+    line = nfc(line[: 4 * _LONGEST_HEADING])
     width = len(line) + sum(character > "\u1100" for character in line)
     return width <= _LONGEST_HEADING and could_be_heading(line) and not line.endswith(("다", ","))

@@ -12,7 +12,6 @@ benchmarks/documents_tuning.jsonl.
 
 import re
 from dataclasses import dataclass, replace
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +23,7 @@ from dokhae.reading.spans import Span
 from dokhae.search import Index
 from dokhae.search.collection import Collection, Results, searched_text
 from dokhae.search.terms import phrase_share, subject_share
+from dokhae.text.normalize import nfc
 
 _RANK, _COVERAGE, _PHRASE, _SUBJECT, _NEUTRAL = 10.0, 10.0, 8.0, 10.0, 8.0
 _MOST_SUPPORT = 4.0  # that may count against "no answer", or towards confidence
@@ -128,7 +128,7 @@ def _rounds(passages: list[Passage], hope: NDArray[np.float64], short: bool) -> 
 
 def _is_decoy(quote: Quote, question: str) -> bool:
     """Whether a span echoes the question, or is only a bullet or a clause's own number."""
-    text, question = normalize("NFC", quote.text), normalize("NFC", question)
+    text, question = nfc(quote.text), nfc(question)
     if quote.evidence_start == 0 and not any(map(str.isalnum, text)):
         return True
     if quote.evidence_start == 0 and _CLAUSE.match(text):
