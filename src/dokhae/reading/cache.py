@@ -1,15 +1,17 @@
-"""Where a model's ONNX form is. A converted model is found without the network or PyTorch."""
+"""Where a model's converted form is. It is found again without the network or PyTorch."""
 
 import hashlib
 import json
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from dokhae.errors import InputError
-from dokhae.reading.settings import BUILT_IN, NETWORK
+from dokhae.reading.generative import template
+from dokhae.reading.settings import BUILT_IN, KIND, NETWORK
 from dokhae.storage import MANIFEST, StrPath
 
 _CONVERSION = 1  # raise it when a conversion's output changes, so that old ones are made again
@@ -33,29 +35,62 @@ def _peek(file: Path) -> dict[str, Any]:
         return {}
 
 
+def is_generative(model: StrPath | None) -> bool:
+    """Whether `model` writes its answers, by its config, or by what it was once converted to."""
+    if model is None:
+        return False
+    folder = Path(model)
+    if not folder.is_dir():
+        for entry in (_entry(model, precision) for precision in ("int8", "fp32")):
+            if entry.exists():
+                return stored_kind(entry) == template.KIND
+        from dokhae.reading.checkpoint import find_config
+
+        folder = find_config(model)
+    if (kind := stored_kind(folder)) in (KIND, template.KIND):
+        return kind == template.KIND
+    config = _peek(folder / "config.json")
+    writes = config.get("is_encoder_decoder") or config.get("model_type") in template.FAMILIES
+    return bool(writes) and "QuestionAnswering" not in str(config.get("architectures"))
+
+
 def onnx_folder(model: StrPath | None, precision: str) -> Path:
     """The folder with `model`'s network, tokenizer and settings, converted on first use."""
     folder = BUILT_IN if model is None else Path(model)
     if precision == "int8" and (folder / NETWORK).exists() and (folder / MANIFEST).exists():
         return folder
+
+    def convert(made: Path) -> None:
+        from dokhae.reading.convert import convert
+
+        convert(model, made, int8=precision == "int8")
+
+    return converted(model, precision, convert)
+
+
+def converted(model: StrPath | None, precision: str, convert: Callable[[Path], None]) -> Path:
+    """`model`'s folder in the cache, which `convert` fills if it is missing or out of date."""
+    entry = _entry(model, precision)
+    if not entry.exists():
+        _fill(entry, convert)
+        family = entry.name.partition("-")[0]
+        for outdated in set(entry.parent.glob(f"{family}-*")) - {entry}:
+            shutil.rmtree(outdated, ignore_errors=True)
+    return entry
+
+
+def _entry(model: StrPath | None, precision: str) -> Path:
+    folder = BUILT_IN if model is None else Path(model)
     if folder.is_dir():
         name = str(folder.resolve())
         files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]
         state = [(file, stat.st_size, stat.st_mtime_ns, stat.st_ino) for file, stat in files]
     else:
         name, state = str(model), []
-    family = _digest(name, precision)
-    entry = cache_folder() / f"{family}-{_digest(_CONVERSION, state)}"
-    if not entry.exists():
-        _fill(entry, model, precision)
-        for outdated in set(entry.parent.glob(f"{family}-*")) - {entry}:
-            shutil.rmtree(outdated, ignore_errors=True)
-    return entry
+    return cache_folder() / f"{_digest(name, precision)}-{_digest(_CONVERSION, state)}"
 
 
-def _fill(entry: Path, model: StrPath | None, precision: str) -> None:
-    from dokhae.reading.convert import convert
-
+def _fill(entry: Path, convert: Callable[[Path], None]) -> None:
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         scratch = tempfile.TemporaryDirectory(dir=entry.parent, prefix=".converting-")
@@ -67,7 +102,7 @@ def _fill(entry: Path, model: StrPath | None, precision: str) -> None:
     with scratch:
         made = Path(scratch.name, "model")
         made.mkdir()
-        convert(model, made, int8=precision == "int8")
+        convert(made)
         try:
             made.rename(entry)
         except OSError:

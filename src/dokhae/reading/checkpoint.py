@@ -28,7 +28,7 @@ PRETRAINED = "pretrained"  # the kind of folder that `pretrain` writes
 # These count positions from one past the padding id.
 ROBERTA_FAMILY = ("roberta", "xlm-roberta", "camembert")
 
-_SMALL_FILES = ["*config.json", "token*.json", "vocab.*", "merges.txt", "*.model", "*_tokens*.json"]
+_SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model", MANIFEST]
 _BYTE_LEVEL = ("roberta", "bart")
 _WORDPIECE_CLASSES = ("BertTokenizer", "ElectraTokenizer", "DistilBertTokenizer")
 
@@ -78,6 +78,11 @@ class Checkpoint:
             for tensors in map(_open, self._weight_files())
             for name in tensors.keys()  # noqa: SIM118 (not a dict)
         }
+
+    def check_weights(self) -> None:
+        """Refuse weights that are missing, pickled or damaged."""
+        for file in self._weight_files():
+            _open(file)
 
     def tokenizer_json(self) -> str:
         """The tokenizer in the `tokenizers` format, built from older files if need be."""
@@ -131,20 +136,35 @@ class Checkpoint:
 
 def open_checkpoint(model: StrPath | None, *, needs_head: bool = True) -> Checkpoint:
     """Find `model`, downloading it if it is a hub name. None is the built-in reader."""
-    if model is None:
-        name, folder = "the built-in reader", BUILT_IN
-    elif Path(model).is_dir():
-        name, folder = str(model), Path(model)
-    elif Path(model).exists():
-        raise InputError(f"{model}: is a file; give the model's folder, or a hub name")
-    else:
-        name, folder = str(model), _download(str(model), [*_SMALL_FILES, MANIFEST])
+    name, folder = "the built-in reader" if model is None else str(model), find_config(model)
+    if model is not None and not Path(model).is_dir():
         # The config is enough to spare the user a download that would be refused.
         classes = "".join(_read_config(folder, name).get("architectures") or ["QuestionAnswering"])
         if needs_head and "QuestionAnswering" not in classes and not (folder / MANIFEST).exists():
             raise _no_head(name)
         folder = _download(name, ["model*.safetensors*", f"{CHARACTER_HEAD}.safetensors"])
     return Checkpoint(name, folder, _read_config(folder, name))
+
+
+def open_generative(model: StrPath | None) -> Checkpoint:
+    """Find a model that writes answers. One that has only been pre-trained is refused."""
+    name, folder = str(model), find_config(model)
+    config = _read_config(folder, name)
+    if stored_kind(folder) == PRETRAINED or config.get("architectures") == ["BartModel"]:
+        raise InputError(
+            f"{name}: is only pre-trained, and has not learnt to answer; "
+            f"teach it with: dokhae train DATASET --task generative --model {name} -o DIR"
+        )
+    return open_checkpoint(model, needs_head=False)
+
+
+def find_config(model: StrPath | None) -> Path:
+    """The folder with `model`'s config and tokenizer. No weights are downloaded."""
+    if model is None:
+        return BUILT_IN
+    if Path(model).is_file():
+        raise InputError(f"{model}: is a file; give the model's folder, or a hub name")
+    return Path(model) if Path(model).is_dir() else _download(str(model), _SMALL_FILES)
 
 
 def _download(name: str, patterns: list[str]) -> Path:

@@ -12,6 +12,7 @@ from dokhae.text.normalize import normalize
 from dokhae.tokenization.tokenizer import Tokenizer
 
 LETTERS = ascii_uppercase
+UNKNOWN = "\ufffd"  # in an answer, what the vocabulary cannot spell
 _SMALLEST_ROOM = 8
 _TOKEN = re.compile(r"(</?\w+>|\[[A-Z]+\])")
 _SLOT = re.compile(r"\{(question|choices)\}")
@@ -43,7 +44,10 @@ class Prompter:
         # Byte-level BPE spells a word differently after a space. With one before every text,
         # an answer has the same tokens as in its passage.
         spaced, bare = (self.tokenizer.encode(t, special_tokens=False).ids for t in ("a b", "b"))
-        self._space = "" if spaced[-1:] == bare[-1:] else " "
+        self.byte_level = spaced[-1:] != bare[-1:]
+        self._space = " " if self.byte_level else ""
+        unknown = self.tokenizer.unknown_id
+        self._unknown = "" if unknown is None else self.tokenizer.decode([unknown]).strip()
         self._reserved: set[int] = set()
         self.opening, closing = (self._fill(part) for part in template.target.split("{answer}"))
         if len(closing) != 1:
@@ -63,9 +67,12 @@ class Prompter:
         if not (question := normalize(question).text.strip()):
             raise InputError("the question is empty; write one")
         window, overlap = self.template.window, self.template.overlap
-        layout = (self.template.choice_prompt if choices else None) or self.template.prompt
-        listed = " ".join(f"({a}) {b}" for a, b in zip(LETTERS, choices, strict=False))
-        slots = {"question": self._shortened(question), "choices": normalize(listed).text}
+        layout, slots = self.template.prompt, {"question": self._shortened(question)}
+        if letters := self._letters(choices):
+            layout = self.template.choice_prompt or layout
+            slots["choices"] = normalize(" ".join(f"({a}) {b}" for b, a in letters.items())).text
+            if not self.template.positions:
+                window += len(self.encode(slots["choices"]))
         before, after = (self._fill(part, **slots) for part in layout.split("{passage}"))
         room = window - len(before) - len(after)
         if room < _SMALLEST_ROOM:
@@ -92,6 +99,24 @@ class Prompter:
         text = self.template.no_answer if answer is None else normalize(answer).text
         return [*self.opening, *self.encode(text), self.end]
 
+    def targets(self, texts: Sequence[str]) -> list[list[int]]:
+        """`target` of many texts, which are normalised and stripped already."""
+        spaced = [self._space + text for text in texts]
+        encoded = self.tokenizer.encode_batch(spaced, special_tokens=False)
+        return [[*self.opening, *self._disarmed(each.ids), self.end] for each in encoded]
+
+    def choice_targets(self, choices: Sequence[str]) -> list[list[int]]:
+        """For each choice, the labels that pick it: its letter, or else its own words."""
+        letters = self._letters(choices)
+        return [self.target(f"({letters[each]})" if letters else each) for each in choices]
+
+    def _letters(self, choices: Sequence[str]) -> dict[str, str]:
+        """Letters go in sorted order, so that the order of the choices changes no score."""
+        distinct = sorted(set(choices))
+        if not self.template.choice_prompt or len(distinct) > len(LETTERS):
+            return {}
+        return dict(zip(distinct, LETTERS, strict=False))
+
     def encode(self, text: str) -> list[int]:
         if not (text := text.strip()):
             return []
@@ -99,7 +124,8 @@ class Prompter:
 
     def text(self, ids: Sequence[int]) -> str:
         """What the model wrote. T5 has spare rows beyond its vocabulary, which spell nothing."""
-        return self.tokenizer.decode(i for i in ids if i < self.tokenizer.vocab_size).strip()
+        text = self.tokenizer.decode(i for i in ids if i < self.tokenizer.vocab_size)
+        return (text.replace(self._unknown, UNKNOWN) if self._unknown else text).strip()
 
     def _fill(self, part: str, **slots: str) -> list[int]:
         ids = []

@@ -72,8 +72,8 @@ class Template:
 
 _T5 = Template("question: {question} context: {passage}</s>")
 _FLAN = Template(
-    "Read this and answer the question. If the question is unanswerable, "
-    'say "unanswerable". {passage} {question}</s>',
+    '{passage} {question} (If the question is unanswerable, say "unanswerable")</s>',
+    choice_prompt="{passage} Question: {question} Options: {choices} Answer:</s>",
     no_answer="unanswerable",
 )
 _KOBART = Template("<s>{question}</s>{passage}</s>")

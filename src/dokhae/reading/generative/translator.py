@@ -1,0 +1,145 @@
+"""Greedy search, beam search and scoring, by CTranslate2.
+
+Each window is run alone, one to a thread. On a CPU that is as fast as a batch, wastes nothing on
+padding, and keeps an answer from depending on what else was asked.
+"""
+
+import math
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import numpy as np
+
+from dokhae.errors import InputError
+from dokhae.reading.generative.decoding import Decoding, Hypothesis
+
+Ids = Sequence[int]
+
+_ALONE = {"max_batch_size": 1, "max_input_length": 0, "asynchronous": True}
+
+
+class Translator:
+    """`opening` is forced at the start of every target, and `end` closes one."""
+
+    def __init__(
+        self, folder: Path, opening: Ids, end: int, *, precision: str, device: str, threads: int
+    ) -> None:
+        self._folder, self._opening, self._end = folder, list(opening), end
+        kind, _, index = device.partition(":")
+        self._threads = threads if kind == "cpu" else 1
+        self._options = {
+            "device": kind,
+            "device_index": int(index or 0),
+            "compute_type": "int8" if precision == "int8" else "float32",
+        }
+        self._pools: dict[int, Any] = {}
+        self._lock = threading.Lock()
+
+    def write(
+        self, sources: Sequence[Ids], decoding: Decoding, limit: int
+    ) -> list[list[Hypothesis]]:
+        """Each source's `decoding.beams` best targets, cut off after `limit` tokens."""
+        return self._write(
+            sources,
+            limit,
+            decoding.length_penalty,
+            beam_size=decoding.beams,
+            num_hypotheses=decoding.beams,
+        )
+
+    def alternatives(self, sources: Sequence[Ids], limit: int) -> list[list[Hypothesis]]:
+        """Greedy search from each of the two likeliest first tokens, the end being ruled out."""
+        return self._write(
+            sources, limit, 0, beam_size=1, num_hypotheses=2, return_alternatives=True
+        )
+
+    def score(self, jobs: Sequence[tuple[Ids, Sequence[Ids]]]) -> list[list[float]]:
+        """For each (source, targets), the targets' log-probabilities, up to a shared constant.
+
+        The library encodes a source again for each target. Targets that differ in one token, as
+        letters do, are told apart by that token's logits in a single pass.
+        """
+        pool = self._pool(len(jobs))
+        pending = []
+        for source, targets in jobs:
+            if (fork := _only_difference(targets)) is not None:
+                results = pool.translate_batch(
+                    [_names(source)],
+                    [_names(targets[0][:fork])],
+                    beam_size=1,
+                    min_decoding_length=0,
+                    max_decoding_length=fork + 1,
+                    return_logits_vocab=True,
+                    **_ALONE,
+                )
+                pending.append((results, [each[fork] for each in targets]))
+            else:
+                # The library adds the end itself.
+                bodies = [_names(each[:-1]) for each in targets]
+                pending.append(
+                    (pool.score_batch([_names(source)] * len(bodies), bodies, **_ALONE), [])
+                )
+        return [
+            np.array(results[0].result().logits[0][-1])[tokens].tolist()
+            if tokens
+            else [math.fsum(r.result().log_probs[len(self._opening) :]) for r in results]
+            for results, tokens in pending
+        ]
+
+    def _write(
+        self, sources: Sequence[Ids], limit: int, length_penalty: float, **options: Any
+    ) -> list[list[Hypothesis]]:
+        if not sources:
+            return []
+        pending = self._pool(len(sources)).translate_batch(
+            list(map(_names, sources)),
+            [_names(self._opening)] * len(sources) if self._opening else None,
+            length_penalty=length_penalty,
+            min_decoding_length=0,
+            max_decoding_length=limit,
+            end_token=[self._end],
+            return_end_token=True,
+            return_scores=True,
+            **options,
+            **_ALONE,
+        )
+        return [
+            [
+                Hypothesis(tuple(map(int, names)), min(rank * len(names) ** length_penalty, 0.0))
+                for names, rank in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in (each.result() for each in pending)
+        ]
+
+    def _pool(self, count: int) -> Any:
+        """Several windows get a thread each, which scales best. A lone one shares the threads."""
+        workers = self._threads if count > 1 else 1
+        with self._lock:
+            if workers not in self._pools:
+                try:
+                    self._pools[workers] = ctranslate2.Translator(
+                        str(self._folder),
+                        inter_threads=workers,
+                        intra_threads=self._threads // workers,
+                        **self._options,
+                    )
+                except (RuntimeError, ValueError) as error:
+                    raise InputError(
+                        f"{self._folder}: cannot be loaded ({error}); delete it to convert again"
+                    ) from None
+            return self._pools[workers]
+
+
+def _only_difference(targets: Sequence[Ids]) -> int | None:
+    """The one place at which `targets` differ, if there is just one."""
+    if len(set(map(len, targets))) > 1:
+        return None
+    places = [n for n, column in enumerate(zip(*targets, strict=True)) if len(set(column)) > 1]
+    return places[0] if len(places) == 1 else None
+
+
+def _names(ids: Ids) -> list[str]:
+    return list(map(str, ids))
