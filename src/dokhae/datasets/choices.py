@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from dokhae.datasets.fields import as_list
@@ -37,12 +38,13 @@ def _columns(fields: Mapping[str, Any]) -> list[str]:
     return [found[place] for place in sorted(found)] if len(found) > 1 else []
 
 
-def counted_from(rows: Iterable[tuple[str, Mapping[str, Any]]]) -> int | None:
+def counted_from(rows: Iterable[tuple[str, Mapping[str, Any]]], name: str) -> int | None:
     """The number of a file's first choice, or None if its answers are the choices' own texts."""
     numbered = []
     for where, fields in rows:
-        if (choices := choices_of(fields, where)) and _plain(gold := _gold(fields)):
-            numbered.append((where, fields, choices, gold))
+        with suppress(InputError):  # such a row is refused when its turn comes
+            if (choices := choices_of(fields, where)) and _plain(gold := _gold(fields)):
+                numbered.append((where, fields, choices, gold))
     if all(_plain(gold) in map(_plain, choices) for _, _, choices, gold in numbered):
         return None
     numbers = [
@@ -60,8 +62,8 @@ def counted_from(rows: Iterable[tuple[str, Mapping[str, Any]]]) -> int | None:
     if columns := _columns(fields):
         return 0 if columns[0].endswith("0") else 1
     raise InputError(
-        f"{where}: the answer {number} could count from 0 or from 1; give the choice's text or "
-        'letter, or name the field "label" to count from 0'
+        f"{name}: {where}: the answer {number} could count from 0 or from 1; give the choice's "
+        'text or letter, or name the field "label" to count from 0'
     )
 
 

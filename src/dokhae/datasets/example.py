@@ -1,7 +1,7 @@
 """A question with its passage and gold answers, and a file of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Literal
 
@@ -42,6 +42,8 @@ class Example:
         parts: The spans of an answer that has several. `answers` then holds them joined, and
             `span` is the first that the passage has.
         kind: The file's own name for this kind of question, such as "bridge".
+        misplaced: The answers that are not at the offset that the file gives, with that offset.
+        origin: Where the file has it, such as "line 7".
     """
 
     id: str
@@ -57,6 +59,8 @@ class Example:
     parts: tuple[str, ...] = ()
     kind: str = ""
     machine_made: bool = False
+    misplaced: tuple[tuple[str, int], ...] = ()
+    origin: str = field(default="", compare=False)
 
     def offset_of(self, title: str | None) -> int:
         """Where the paragraph of that title begins in `context`; 0 if there is none."""
@@ -76,6 +80,16 @@ class Example:
             for index, (start, end) in enumerate(paragraph.sentence_spans())
             if (paragraph.title, index) in self.support
         ]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """What is wrong with one row of a file. `id` is None if the row could not be loaded."""
+
+    where: str
+    id: str | None
+    fault: str
+    detail: str
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 from dokhae.datasets import hub
 from dokhae.datasets.choices import counted_from
-from dokhae.datasets.example import Dataset, Example
+from dokhae.datasets.example import Dataset, Example, Fault
 from dokhae.datasets.fields import SCORER, field_name
 from dokhae.datasets.korquad2 import is_korquad2, load_korquad2
 from dokhae.datasets.layouts import HANGUL, PASSAGE_COLUMNS, are_yes_no, as_yes_no, to_plain
@@ -27,28 +27,32 @@ _LATIN = re.compile("[A-Za-z]")
 
 
 def load_dataset(
-    path: StrPath | Dataset, *, split: str = "validation", enough: int | None = None
+    path: StrPath | Dataset,
+    *,
+    split: str = "validation",
+    enough: int | None = None,
+    faults: list[Fault] | None = None,
 ) -> Dataset:
     """Read a benchmark in its own layout, JSON Lines or CSV. A `Dataset` passes through.
 
     `path` may also be a `datasets` object, a Parquet file or a hub name; `split` is taken where
     there are several. A set that is streamed, as KorQuAD 2 is, stops after `enough`
-    questions.
+    questions. A malformed row is an error, or is added to `faults` and left out if that is given.
     """
     if isinstance(path, Dataset):
         return path
     if hub.is_table(path):
-        return _collect(_rows(hub.choose_split(path, split)), "the dataset")
+        return _collect(_rows(hub.choose_split(path, split)), "the dataset", faults)
     name = str(path)
     if hub.needs_datasets(path):
-        return _collect(_rows(hub.open_table(path, split)), name)
+        return _collect(_rows(hub.open_table(path, split)), name, faults)
     if is_korquad2(path):
         return load_korquad2(path, enough)
     text = read_text(path)
     if _JSON_START.match(text):
-        return _collect(_json_records(text, name), name)
+        return _collect(_json_records(text, name), name, faults)
     parse = cbt_records if is_cbt(text) else mctest_records if is_mctest(text) else _table_records
-    return _collect(parse(text, name), name)
+    return _collect(parse(text, name), name, faults)
 
 
 def files_of(dataset: Dataset) -> list[Path]:
@@ -63,15 +67,32 @@ def _rows(table: Any) -> Records:
     return ((f"row {number}", row) for number, row in enumerate(table, 1))
 
 
-def _collect(records: Records, name: str) -> Dataset:
-    rows = [(at := f"{name}: {where}", to_plain(record, at)) for where, record in records]
-    if not rows:
-        raise InputError(f"{name}: has no questions; expected KorQuAD, SQuAD, JSON Lines or CSV")
-    if are_yes_no([fields for _, fields in rows]):
-        rows = [(where, as_yes_no(fields)) for where, fields in rows]
-    first = counted_from(rows)
-    examples = [to_example(row, n, where, first) for n, (where, row) in enumerate(rows, 1)]
-    scorer = next((fields[SCORER] for _, fields in rows if SCORER in fields), None)
+def _collect(records: Records, name: str, faults: list[Fault] | None) -> Dataset:
+    def refuse(where: str, error: InputError) -> None:
+        if faults is None:
+            raise InputError(f"{name}: {error}") from None
+        faults.append(Fault(where, None, "malformed", str(error).removeprefix(where).strip(": ")))
+
+    rows, examples = [], []
+    for number, (where, record) in enumerate(records, 1):
+        try:
+            rows.append((number, where, to_plain(record, where)))
+        except InputError as error:
+            refuse(where, error)
+    if are_yes_no([fields for *_, fields in rows]):
+        rows = [(number, where, as_yes_no(fields)) for number, where, fields in rows]
+    first = counted_from([(where, fields) for _, where, fields in rows], name)
+    for number, where, fields in rows:
+        try:
+            examples.append(to_example(fields, number, where, first))
+        except InputError as error:
+            refuse(where, error)
+    if not examples:
+        cause = f" ({faults[0].where} {faults[0].detail})" if faults else ""
+        raise InputError(
+            f"{name}: has no questions{cause}; expected KorQuAD, SQuAD, JSON Lines or CSV"
+        )
+    scorer = next((fields[SCORER] for *_, fields in rows if SCORER in fields), None)
     if all(example.choices for example in examples):
         scorer = "choice"
     return Dataset(name, tuple(examples), scorer or ("korquad" if is_korean(examples) else "squad"))

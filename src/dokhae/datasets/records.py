@@ -17,7 +17,7 @@ _VERDICTS = {word for pair in YES_NO.values() for word in pair}
 
 
 def to_example(fields: Fields, number: int, where: str, first_choice: int | None) -> Example:
-    """Check a record. `number` is its id if it has none; `where` begins any error."""
+    """Check a record. `number` is its id if it has none; errors begin with `where`."""
     for name in ("question", "context"):
         if not isinstance(fields.get(name), str):
             raise InputError(f'{where} has no "{name}" text; expected a question and its context')
@@ -33,6 +33,7 @@ def to_example(fields: Fields, number: int, where: str, first_choice: int | None
         support=support,
         kind=str(fields.get("kind") or "").strip(),
         machine_made=is_true(fields.get("machine_made")),
+        origin=where,
     )
     golds: list[tuple[str, int | None]]
     if example.choices:
@@ -57,7 +58,12 @@ def to_example(fields: Fields, number: int, where: str, first_choice: int | None
     answers = tuple(text for text, _ in golds)
     if fields.get(SCORER) == "quoref" and len(answers) > 1:
         example, answers = replace(example, parts=answers), (", ".join(answers),)
-    return replace(example, answers=answers, span=span, placement=placement)
+    misplaced = tuple(
+        (text, start)
+        for text, start in golds
+        if start is not None and not (start >= 0 and example.context.startswith(text, start))
+    )
+    return replace(example, answers=answers, span=span, placement=placement, misplaced=misplaced)
 
 
 def _place(

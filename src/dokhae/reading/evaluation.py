@@ -98,7 +98,7 @@ def evaluate(
         predictions, answers = _predict(whole, output, limit, **options)
         marks = mark(dataset, predictions, scorer, unit)
         if page:
-            from dokhae.report.page import render
+            from dokhae.reading.analysis.report import render
 
             html = render(dataset, answers, marks, options)
             page.write_text(html, "utf-8", "backslashreplace")

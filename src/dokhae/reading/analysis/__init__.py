@@ -1,0 +1,1 @@
+"""What a dataset holds, and where a reader fails on it."""
