@@ -12,15 +12,13 @@ from dataclasses import replace
 from dokhae.documents import Document
 from dokhae.documents.passage import Passage
 from dokhae.reading.answer import Answer
-from dokhae.text.names import PARTICLE
 from dokhae.text.normalize import nfc, normalize
-from dokhae.text.people import Gender, Person, find_people
 from dokhae.text.sentences import sentence_around, sentence_spans
 
+_PARTICLE = "(?:[는가를의도와]|(?:에게|한테|보다|처럼)[는도서]?)"
 _PRONOUN = re.compile(
-    rf"(?:(?P<female>[Ss]he|[Hh]er(?:s|self)?|그녀)|[Hh](?:e|im|imself|is)|그)(?:{PARTICLE})?"
+    f"(?:(?P<female>[Ss]he|[Hh]er(?:s|self)?|그녀)|[Hh](?:e|im|imself|is)|그){_PARTICLE}?"
 )
-_TAKES_PARTICLE = re.compile(rf"(?:{PARTICLE})(?!\w)")
 _OBJECT = re.compile(r"(?i)him|그녀?(?:를|에게)")
 _REACH = 2000  # characters before the pronoun
 _SUBJECT, _SENTENCE_BACK, _MENTION, _GENDER, _LEAST = 2.0, 1.0, 0.5, 3.0, -6.0
@@ -53,6 +51,8 @@ def resolved(answer: Answer, context: Document | Passage) -> Answer:
 
 def antecedent(text: str, start: int, end: int) -> tuple[int, int] | None:
     """Where the person is named whom `text[start:end]` stands for, if that is a pronoun."""
+    from dokhae.text.people import Gender, Person, find_people  # slow to import, and seldom needed
+
     low = max(start - _REACH, 0)
     near = normalize(text[low : end + 12])
     start, end = near.from_original(start - low, end - low)
@@ -62,7 +62,7 @@ def antecedent(text: str, start: int, end: int) -> tuple[int, int] | None:
     starts = [first for first, _ in sentence_spans(near.text[:end])]
     opens = not any(map(str.isalnum, near.text[starts[-1] : start]))
     # 그 with no particle means "that", and He in mid-sentence is helium or a surname.
-    if (pronoun[0] == "그" and not _TAKES_PARTICLE.match(near.text, end)) or (
+    if (pronoun[0] == "그" and not near.text[end : end + 1].isalpha()) or (
         pronoun[0][0].isupper() and not opens
     ):
         return None

@@ -41,6 +41,8 @@ class Results:
     idf: NDArray[np.float64]
     short: bool
     """Whether the collection is so small that `hits` has all of it, to be read whole."""
+    total: int
+    """How many passages were searched."""
     stand_ins: Sequence[StandIns] = ()
 
     def coverage(self, texts: Sequence[str]) -> NDArray[np.float64]:
@@ -137,7 +139,7 @@ def search_parts(
         best = sorted([*best, *((-float(each[m]), n, int(m)) for m in numbers)])[:count]
         floor = -best[-1][0] if len(best) == count else floor
     hits = [Hit(parts[n].passage(m), -score, parts[n], m) for score, n, m in best]
-    return Results(hits, keys, idf, short, stand_ins)
+    return Results(hits, keys, idf, short, total, stand_ins)
 
 
 class Searchable(ABC):

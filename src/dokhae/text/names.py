@@ -11,12 +11,12 @@ _NAME = re.compile(
     rf"|(?<![A-Za-zÀ-ž\d])(?P<latin>{_CAPITAL}(?: (?:{_JOINT} )?{_CAPITAL}){{0,7}})"
     r"|(?<!\w)(?P<korean>\d{0,4}[가-힣][가-힣\d]{1,20})"
 )
-PARTICLE = (
+_ENDING = (
     "(?:에게서|에서|에게|한테|으로|부터|까지|보다|처럼|[에로와과])?[은는도의]"
     "|에게서|에서|에게|한테|으로|부터|까지|보다|처럼|께서|[이가을를에로와과]"
     "|이?[다며]|이고|이자|이라는|이었\\w+|였\\w+|입니다"
 )
-_PARTICLE = re.compile(f"(?<=\\w\\w)(?:{PARTICLE})$")
+_PARTICLE = re.compile(f"(?<=\\w\\w)(?:{_ENDING})$")
 _VERB = re.compile(r"[했됐었았있없않]|(?:[하되]는|[한된는]다|[합됩습]니다|하[여고며게지]|되어)$")
 # Words that have a capital only because they open a sentence.
 _OPENERS = re.compile(
@@ -34,7 +34,9 @@ class Name(NamedTuple):
     text: str
     start: int
     end: int
-    particle: str = ""
+    particle: str
+    is_proper: bool
+    """Whether quotation marks or capitals show it to be a name, and not just a noun."""
 
 
 def find_names(text: str) -> Iterator[Name]:
@@ -50,4 +52,4 @@ def find_names(text: str) -> Iterator[Name]:
             if _VERB.search(text[start:end] if len(particle) > 1 else match[0]):
                 continue
         if end - start > 1:
-            yield Name(text[start:end], start, end, particle)
+            yield Name(text[start:end], start, end, particle, not match["korean"])

@@ -110,7 +110,7 @@ def _korean(text: str, name: Name, before: Name | None) -> Person | None:
         return None
     around = [*text[max(start - 8, 0) : start].split()[-1:], rank[0].strip()[:2] if rank else ""]
     gender, sure = _gender(name.text if native else "", " ".join(around))
-    likeness = 1.0 if sure or native or rank else -1.0
+    likeness = 1.0 if sure or native or rank else 0.0 if start < name.start else -1.5
     return Person(text[start : name.end], start, name.end, likeness, gender, subject)
 
 
