@@ -13,6 +13,7 @@ from dokhae.cli import options
 from dokhae.documents.limits import FILE_BYTES
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.asking import Reply, as_json_object, open_paths
+from dokhae.reading.generative.decoding import BUDGET, LENGTH_PENALTY
 from dokhae.terminal import printable
 
 app = typer.Typer()
@@ -42,9 +43,10 @@ def ask(
     skim: options.Skim = None,
     threshold: options.Threshold = None,
     beams: options.Beams = 1,
-    length_penalty: options.LengthPenalty = 1.0,
+    length_penalty: options.LengthPenalty = LENGTH_PENALTY,
     exhaustive: options.Exhaustive = False,
     spans_only: options.SpansOnly = False,
+    search_budget: options.SearchBudget = BUDGET,
     vectors: options.Vectors = None,
 ) -> None:
     """Answer a question from files, folders, an index, --text or standard input."""
@@ -66,6 +68,7 @@ def ask(
         length_penalty=length_penalty,
         exhaustive=exhaustive,
         spans_only=spans_only,
+        search_budget=search_budget,
         vectors=vectors,
     )
     answers = reader.ask(

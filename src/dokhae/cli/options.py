@@ -53,6 +53,10 @@ SpansOnly = Annotated[
     bool,
     Option("--spans-only", help="Write only spans of the passage.", rich_help_panel=_GENERATIVE),
 ]
+SearchBudget = Annotated[
+    int,
+    Option(help="Most prefixes that --exhaustive may expand.", rich_help_panel=_GENERATIVE),
+]
 Vectors = Annotated[
     Path | None, Option(help="Word vectors, with which search widens the question.")
 ]

@@ -7,6 +7,7 @@ import typer
 
 from dokhae.cli import options
 from dokhae.errors import require_extra
+from dokhae.reading.generative.decoding import BUDGET, LENGTH_PENALTY
 
 app = typer.Typer()
 
@@ -38,9 +39,10 @@ def serve(
     skim: options.Skim = None,
     threshold: options.Threshold = None,
     beams: options.Beams = 1,
-    length_penalty: options.LengthPenalty = 1.0,
+    length_penalty: options.LengthPenalty = LENGTH_PENALTY,
     exhaustive: options.Exhaustive = False,
     spans_only: options.SpansOnly = False,
+    search_budget: options.SearchBudget = BUDGET,
     vectors: options.Vectors = None,
 ) -> None:
     """Answer questions over HTTP and on a web page."""

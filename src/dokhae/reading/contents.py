@@ -1,6 +1,5 @@
 """What may be asked: checking a caller's arguments, and telling short text from long."""
 
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
 from dokhae.documents import Document
 from dokhae.errors import InputError
 from dokhae.reading.answer import Answer
-from dokhae.text.normalize import normalize
+from dokhae.text.normalize import nfc, normalize
 from dokhae.text.sentences import sentence_around
 
 if TYPE_CHECKING:
@@ -28,6 +27,14 @@ class Asked(NamedTuple):
     question: str
     contents: Contents
     choices: tuple[str, ...]
+
+
+class Wanted(NamedTuple):
+    """`ask`'s options. A `top_k` of None is one answer, or every choice."""
+
+    top_k: int | None
+    always_answer: bool
+    max_length: int
 
 
 def checked(item: Item) -> Asked:
@@ -76,7 +83,7 @@ def is_short_text(contents: Contents) -> TypeGuard[list[Document]]:
     if not isinstance(contents, list) or len(contents) != 1 or contents[0].blocks:
         return False
     text = contents[0].text
-    return len(text) <= 3 * SHORT_TEXT and len(unicodedata.normalize("NFC", text)) <= SHORT_TEXT
+    return len(text) <= 3 * SHORT_TEXT and len(nfc(text)) <= SHORT_TEXT
 
 
 def answer_at(document: Document, start: int, end: int, score: float = 0.0) -> Answer:

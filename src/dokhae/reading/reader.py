@@ -4,41 +4,39 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from dokhae.documents import Document
 from dokhae.errors import InputError, require_positive
-from dokhae.reading import cache
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
+from dokhae.reading.cache import is_generative
 from dokhae.reading.contents import (
     Asked,
     Contents,
     Context,
     Item,
     Readable,
-    answer_at,
+    Wanted,
     checked,
     is_short_text,
 )
 from dokhae.reading.extractor import CHUNK, Extractor
-from dokhae.reading.loading import load_encoder
+from dokhae.reading.generative.decoding import BUDGET, LENGTH_PENALTY, Decoding
+from dokhae.reading.kinds.detect import BLANK, is_yes_no
+from dokhae.reading.loading import load_encoder, load_thesaurus
+from dokhae.reading.ranking import Ranked, rank
 from dokhae.reading.windows import Windower
 from dokhae.storage import StrPath
 
 if TYPE_CHECKING:
     from dokhae.reading.generative.generator import Generator
+    from dokhae.search import Index
     from dokhae.search.collection import Collection
-
-
-class Ranked(NamedTuple):
-    """One question's best spans, without scores, and the margins of all its spans."""
-
-    answers: list[Answer]
-    margins: list[float]
+    from dokhae.search.widening import Vectors
 
 
 class Reader:
-    """A reader of any kind that the model is. One instance may be shared by several threads.
+    """An extractive, generative or choice model. Threads may share one instance.
 
     Args:
         model: A hub name or a folder. None is the built-in reader.
@@ -54,7 +52,8 @@ class Reader:
         length_penalty: The exponent of the length that divides a beam's log-probability.
         exhaustive: Find a generative model's likeliest answers exactly.
         spans_only: Let a generative model write only what the passage says.
-        vectors: A file of word vectors, with which search widens a question.
+        search_budget: The most prefixes that exhaustive search may expand in a window.
+        vectors: Word vectors or their file, with which search widens a question.
     """
 
     def __init__(
@@ -69,21 +68,23 @@ class Reader:
         skim: bool | None = None,
         threshold: float | None = None,
         beams: int = 1,
-        length_penalty: float = 1.0,
+        length_penalty: float = LENGTH_PENALTY,
         exhaustive: bool = False,
         spans_only: bool = False,
-        vectors: StrPath | None = None,
+        search_budget: int = BUDGET,
+        vectors: "Vectors | None" = None,
     ) -> None:
-        require_positive(threads=threads, beams=beams)
+        require_positive(threads=threads)
         if threshold is not None and math.isnan(threshold):
             raise InputError("threshold is nan; give a number")
+        decoding = Decoding(beams, length_penalty, exhaustive, spans_only, search_budget)
         self._last: tuple[list[Document], Collection] | None = None
+        self._thesaurus = load_thesaurus(vectors)
         self._generator: Generator | None = None
-        if model is not None and hasattr(cache, "is_generative") and cache.is_generative(model):
+        self._chooses = False
+        if model is not None and is_generative(model):
             from dokhae.reading.generative import generator
 
-            if threshold is not None:
-                raise InputError(f"{model}: is generative, and has no threshold; leave it out")
             self._generator = generator.Generator(
                 model,
                 precision=precision,
@@ -91,20 +92,17 @@ class Reader:
                 threads=threads,
                 window=window,
                 overlap=overlap,
-                decoding=generator.Decoding(
-                    beams=beams,
-                    length_penalty=length_penalty,
-                    exhaustive=exhaustive,
-                    spans_only=spans_only,
-                ),
+                decoding=decoding,
+                threshold=threshold,
             )
             return
-        if beams != 1 or length_penalty != 1 or exhaustive:
+        if beams > 1 or exhaustive:
             raise InputError(
-                "beams, length_penalty and exhaustive are for a generative model, and "
-                f"{model or 'the built-in reader'} is not one; leave them out"
+                f"{model or 'the built-in reader'}: is not generative; "
+                "leave out beams and exhaustive"
             )
         settings, tokenizer, backend = load_encoder(model, precision, device, threads)
+        self._chooses = settings.task == "choice"
         self._curve = settings.curve
         self._threshold = settings.threshold if threshold is None else threshold
         windower = Windower(tokenizer, settings.resized(window, overlap))
@@ -153,73 +151,72 @@ class Reader:
         The answers are the same as alone.
         """
         require_positive(hops=hops, top_k=top_k, max_answer_length=max_answer_length)
+        wanted = Wanted(top_k, always_answer, max_answer_length)
         results: list[list[Answer]] = []
         pairs = iter(pairs)
         while chunk := [checked(pair) for pair in islice(pairs, CHUNK)]:
             if hops > 1:
-                from dokhae.reading.hops import follow
-
-                results += [
-                    follow(
-                        self,
-                        asked.question,
-                        asked.contents,
-                        hops,
-                        top_k=top_k or 1,
-                        always_answer=always_answer,
-                        max_answer_length=max_answer_length,
-                    )
-                    for asked in chunk
-                ]
+                results += [self._follow(asked, hops, wanted) for asked in chunk]
             else:
-                results += self._spans(chunk, top_k or 1, always_answer, max_answer_length)
+                results += self._answer(chunk, wanted)
         return results
 
-    def _spans(
-        self, chunk: Sequence[Asked], top_k: int, always_answer: bool, max_length: int
-    ) -> list[list[Answer]]:
+    def _answer(self, chunk: Sequence[Asked], wanted: Wanted) -> list[list[Answer]]:
+        if all(map(self._wants_span, chunk)):
+            return self._spans(chunk, wanted)
+        from dokhae.reading.kinds.routing import Router
+
+        model = self._generator or self._extractor
+        return Router(model, self._chooses, self._readable, self._spans).answer(chunk, wanted)
+
+    def _wants_span(self, asked: Asked) -> bool:
+        if self._chooses and not asked.choices:
+            raise InputError("the model was trained for multiple choice; give it choices")
+        return not (asked.choices or BLANK.search(asked.question) or is_yes_no(asked.question))
+
+    def _spans(self, chunk: Sequence[Asked], wanted: Wanted) -> list[list[Answer]]:
+        top_k, always_answer, max_length = wanted.top_k or 1, *wanted[1:]
         if self._generator:
             jobs = [(asked.question, self._readable(asked.contents)) for asked in chunk]
             return self._generator.answer(
                 jobs, top_k=top_k, always_answer=always_answer, max_length=max_length
             )
-        results = []
-        for best, margins in self._rank(chunk, top_k, max_length):
-            kept = best if margins and (always_answer or margins[0] > self._threshold) else []
-            scores = self._curve(margins).round(4).tolist()
-            results.append([replace(a, score=s) for a, s in zip(kept, scores, strict=False)])
-        return results
+        return [self._scored(each, always_answer) for each in self._rank(chunk, top_k, max_length)]
 
     def _rank(self, chunk: Sequence[Asked], top_k: int, max_length: int) -> Iterator[Ranked]:
-        """An extractive model's best spans, those below "no answer" included."""
-        plain = ((q, each[0].text) for q, each, _ in chunk if is_short_text(each))
-        read = self._extractor.read(plain, max_length)
-        for question, contents, _ in chunk:
-            readable = self._readable(contents)
-            if isinstance(readable, Document):
-                spans = next(read)
-                best = [answer_at(readable, span.start, span.end) for span in spans[:top_k]]
-                yield Ranked(best, [span.margin for span in spans])
-                continue
-            from dokhae.reading.collection import read_collection
+        return rank(self._extractor, self._readable, chunk, top_k, max_length)
 
-            found = read_collection(self._extractor, question, readable, max_length)
-            best = [
-                Answer(q.text, 0, q.start, q.end, c.passage.source, q.page, q.evidence)
-                for c in found
-                if (q := c.quote)
-            ]
-            yield Ranked(best[:top_k], [c.margin for c in found])
+    def _scored(self, ranked: Ranked, always_answer: bool) -> list[Answer]:
+        best, margins = ranked
+        kept = best if margins and (always_answer or margins[0] > self._threshold) else []
+        scores = self._curve(margins).round(4).tolist()
+        return [replace(answer, score=score) for answer, score in zip(kept, scores, strict=False)]
+
+    def _follow(self, asked: Asked, hops: int, wanted: Wanted) -> list[Answer]:
+        from dokhae.reading.hops import across, follow
+
+        collection = self._searchable(asked.contents)
+        if self._wants_span(asked) and not self._generator:
+            best, margins = follow(
+                self._extractor, asked.question, collection, hops, wanted.max_length
+            )
+            return self._scored(Ranked(best[: wanted.top_k or 1], margins), wanted.always_answer)
+
+        def read(text: str) -> list[Answer]:
+            return self._answer([asked._replace(contents=[Document(text)])], wanted)[0]
+
+        return across(read, asked.question, collection, hops)
 
     def _readable(self, contents: Contents) -> Readable:
+        return contents[0] if is_short_text(contents) else self._searchable(contents)
+
+    def _searchable(self, contents: Contents) -> "Collection | Index":
         """Documents are indexed, unless they were the last asked: questions come together."""
-        if is_short_text(contents):
-            return contents[0]
         if not isinstance(contents, list):
-            return contents
+            return contents.widened(self._thesaurus)
         from dokhae.search.collection import Collection
 
         last = self._last
         if last is None or last[0] != contents:
             last = self._last = contents, Collection(contents)
-        return last[1]
+        return last[1].widened(self._thesaurus)
