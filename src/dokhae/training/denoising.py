@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from transformers import BartConfig, BartForConditionalGeneration
 
 from dokhae.reading.checkpoint import PRETRAINED
 from dokhae.reading.generative.network import load_model
 from dokhae.reading.settings import TOKENIZER
 from dokhae.storage import write_manifest
+from dokhae.training.bart import new_bart
 from dokhae.training.blocks import LOCK, Row, remove_blocks
 from dokhae.training.checkpoints import TOKENIZER_FILES, copy_tokenizer, publishing
 from dokhae.training.padding import Pair
-from dokhae.training.plan import FORMAT, POSITIONS, SIZES, Plan
+from dokhae.training.plan import FORMAT, POSITIONS, Plan
 from dokhae.training.seq2seq import Seq2SeqTask, set_dropout
 from dokhae.training.task import History
 
@@ -54,7 +54,7 @@ class DenoisingTask(Seq2SeqTask[Block]):
         log.info("%d blocks of up to %d tokens; holding out %d", count, plan.window, held)
 
         torch.manual_seed(seed)
-        self.model = load_model(plan.start) if plan.start else _new_model(plan)
+        self.model = load_model(plan.start) if plan.start else new_bart(plan)
         set_dropout(self.model, dropout)
         self.settings = asdict(plan.noise) | {
             "model": plan.start.name if plan.start else plan.size,
@@ -111,20 +111,6 @@ class _Lazy(Sequence[list[Block]]):
 
     def __getitem__(self, index: Any) -> Any:
         return self.make(self.indices[index])
-
-
-def _new_model(plan: Plan) -> Any:
-    width, layers, heads = SIZES[plan.size]
-    sides = {"layers": layers, "attention_heads": heads, "ffn_dim": 4 * width}
-    options: dict[str, Any] = {
-        f"{side}_{name}": value for side in ("encoder", "decoder") for name, value in sides.items()
-    }
-    options |= {f"{role}_token_id": plan.specials[role] for role in ("bos", "eos", "pad")}
-    options |= dict.fromkeys(
-        ("decoder_start_token_id", "forced_eos_token_id"), plan.specials["eos"]
-    )
-    options |= {"vocab_size": plan.tokenizer.vocab_size, "max_position_embeddings": POSITIONS}
-    return BartForConditionalGeneration(BartConfig(d_model=width, **options))
 
 
 def _save_tokenizer(plan: Plan, folder: Path) -> None:

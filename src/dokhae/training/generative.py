@@ -99,6 +99,9 @@ def make_lessons(examples: Sequence[Example], prompter: Prompter, seed: int) -> 
             prompts = prompter.prompts(example.question, example.context, example.choices)
             target = prompter.target(example.answers[0]) if example.answers else nothing
             holding, empty = _sort_windows(example, prompts, target)
+            if example.choices and example.answers:
+                # The gold is among the choices, whose order and repeats change no label.
+                target = prompter.choice_targets([example.answers[0], *example.choices])[0]
             if example.answers and (not holding or len(target) > prompter.template.window):
                 unfit.append(example.id)
             else:
@@ -124,14 +127,14 @@ def _sort_windows(
     """The windows that give the answer, and those known not to."""
     if not example.answers or not prompts:
         return [], prompts
-    if example.span:
+    if example.span and not example.choices:
         start, end = example.span
         holding = [p for p in prompts if p.start <= start and end <= p.end]
         return holding, [
             p for p in prompts if example.answers[0] not in example.context[p.start : p.end]
         ]
-    # A free-form answer goes with the window that holds most of its marked support, and then of
-    # its tokens and token pairs. The others may support it too, so they teach nothing.
+    # A choice or a free-form answer goes with the window that holds most of its marked support,
+    # and then of its tokens and token pairs. The others may support it too, so they teach nothing.
     support, wanted = example.support_spans(), _grams(target)
 
     def fit(prompt: Prompt) -> tuple[int, int]:
