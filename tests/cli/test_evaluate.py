@@ -32,7 +32,8 @@ def test_eval_is_predict_then_score(cli, dataset, tmp_path):
 
 
 def test_options(cli, dataset):
-    assert "f1           50.00" in cli("eval", dataset(), "--always-answer", "--no-skim").out
+    lines = cli("eval", dataset(), "--always-answer", "--no-skim").out.splitlines()
+    assert ["f1", "50.00"] in map(str.split, lines)
     result = json.loads(cli("eval", dataset(), "--json", "--limit", 1, "--metric", "klue").out)
     assert (result["total"], result["rouge_w"]) == (1, 100)
 
@@ -46,3 +47,31 @@ def test_the_dataset_is_never_overwritten(cli, dataset):
     before = dataset().read_bytes()
     result = cli("predict", path := dataset(), "-o", path)
     assert (result.status, path.read_bytes()) == (2, before)
+
+
+def test_choices_are_scored_by_accuracy(cli, dataset):
+    rows = [ROWS[0] | {"id": a, "choices": ["장영실", "세종"], "answer": a} for a in "AB"]
+    result = json.loads(cli("eval", dataset(rows), "--json").out)
+    assert (result["exact_match"], result["total"]) == (50, 2)
+
+
+def test_supporting_facts_pass_from_predict_to_score(cli, dataset, tmp_path):
+    row = {
+        "_id": "q",
+        "question": "바다의 노래를 쓴 작가는 어디에서 태어났나?",
+        "context": [
+            ["바다의 노래", ["바다의 노래는 오진우가 쓴 소설이다."]],
+            ["오진우", ["오진우는 작가이다.", " 오진우는 통영에서 태어났다."]],
+        ],
+        "answer": "통영",
+        "supporting_facts": [["바다의 노래", 0], ["오진우", 1]],
+    }
+    output = tmp_path / "out.json"
+    evaluated = cli("eval", dataset([row]), "--hops", 2, "-o", output, "--json").out
+    written = json.loads(output.read_bytes())
+    assert written["answer"] == {"q": "통영"}
+    assert all(fact in written["sp"]["q"] for fact in row["supporting_facts"])
+    assert json.loads(evaluated)["support_recall"] == 100
+    assert cli("score", dataset([row]), output, "--json").out == evaluated
+    cli("predict", dataset([row | {"question": "오진우는 작가인가?"}]), "-o", output)
+    assert json.loads(output.read_bytes())["answer"] == {"q": "예"}

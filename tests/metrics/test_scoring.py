@@ -46,3 +46,10 @@ def test_refusals():
         score(dataset("squad", ("x",)), {"0": "x"}, metric="accuracy")
     with pytest.raises(InputError, match="two questions have the id 0"):
         score(Dataset("dev", dataset("squad", ("x",)).examples * 2, "squad"), {"0": "x"})
+
+
+def test_scores_are_split_by_answerable_and_not():
+    result = score(dataset("squad", ("x y",), (), (), ()), {"0": "x", "1": "", "2": "x"}).to_dict()
+    assert (result["has_answer_f1"], result["has_answer_total"]) == (pytest.approx(200 / 3), 1)
+    assert (result["no_answer_f1"], result["no_answer_total"]) == (pytest.approx(100 / 3), 3)
+    assert score(dataset("squad", ("x",)), {"0": "x"}).has_answer is None

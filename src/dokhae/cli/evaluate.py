@@ -8,6 +8,7 @@ import typer
 import dokhae
 from dokhae.cli import options
 from dokhae.reading.answer import MAX_ANSWER_LENGTH
+from dokhae.reading.generative.decoding import BUDGET, LENGTH_PENALTY
 
 app = typer.Typer()
 
@@ -48,8 +49,9 @@ def predict(
     skim: options.Skim = None,
     threshold: options.Threshold = None,
     beams: options.Beams = 1,
-    length_penalty: options.LengthPenalty = 1.0,
+    length_penalty: options.LengthPenalty = LENGTH_PENALTY,
     exhaustive: options.Exhaustive = False,
+    search_budget: options.SearchBudget = BUDGET,
     spans_only: options.SpansOnly = False,
 ) -> None:
     """Answer a dataset's questions, in the form that the official scorers take."""
@@ -93,8 +95,9 @@ def evaluate(
     skim: options.Skim = None,
     threshold: options.Threshold = None,
     beams: options.Beams = 1,
-    length_penalty: options.LengthPenalty = 1.0,
+    length_penalty: options.LengthPenalty = LENGTH_PENALTY,
     exhaustive: options.Exhaustive = False,
+    search_budget: options.SearchBudget = BUDGET,
     spans_only: options.SpansOnly = False,
 ) -> None:
     """Predict, then score."""

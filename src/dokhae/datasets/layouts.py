@@ -63,8 +63,12 @@ def are_yes_no(records: Sequence[Fields]) -> bool:
     )
 
 
+def yes_and_no(question: str) -> tuple[str, str]:
+    return YES_NO["ko" if HANGUL.search(question) else "en"]
+
+
 def as_yes_no(fields: Fields) -> Fields:
-    yes, no = YES_NO["ko" if HANGUL.search(str(fields.get("question"))) else "en"]
+    yes, no = yes_and_no(str(fields.get("question")))
     answer = yes if is_true(fields.get("answer", fields.get("label"))) else no
     return fields | {"choices": [yes, no], "answer": answer}
 

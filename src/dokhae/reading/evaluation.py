@@ -1,5 +1,6 @@
 """A reader's answers to a whole dataset, and their score."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dokhae.datasets import Dataset, Example, load_dataset
+from dokhae.datasets.layouts import yes_and_no
 from dokhae.datasets.load import files_of
 from dokhae.documents import Document
 from dokhae.errors import InputError, require_positive
@@ -18,10 +20,12 @@ from dokhae.metrics.scoring import checked_metric, mark, summarize
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.contents import Context
 from dokhae.reading.extractor import CHUNK
+from dokhae.reading.kinds.detect import is_yes_no
 from dokhae.reading.reader import Reader
 from dokhae.storage import StrPath, replacing
 from dokhae.terminal import progress
 
+_EITHER = re.compile(r"\bor\b|아니면|또는|혹은")
 _SLOW_CHUNK = 32  # questions between two steps of the progress bar, when each takes long
 
 
@@ -39,7 +43,7 @@ def answer_examples(
 ) -> list[Answer | None]:
     """Each example's best answer, or None. Arguments and result pickle, all but the reader."""
     found = reader.ask_many(
-        [(example.question, context_of(example), example.choices) for example in examples],
+        [(example.question, context_of(example), _choices_of(example)) for example in examples],
         hops=asking.hops,
         top_k=1,
         always_answer=asking.always_answer,
@@ -54,6 +58,14 @@ def context_of(example: Example) -> Context:
         Document(each.text, source=each.title, title=None if "://" in each.title else each.title)
         for each in example.paragraphs
     ] or example.context
+
+
+def _choices_of(example: Example) -> tuple[str, ...]:
+    """HotpotQA and MS MARCO want "yes" or "no" where `ask` would give the sentence that says so."""
+    question = example.question
+    if example.paragraphs and is_yes_no(question) and not _EITHER.search(question):
+        return example.choices or yes_and_no(question)
+    return example.choices
 
 
 def predict(

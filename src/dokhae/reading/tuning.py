@@ -1,7 +1,7 @@
 """Fit the "no answer" threshold to a user's own questions, and store it with their model."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -13,15 +13,16 @@ from dokhae.errors import InputError, require_positive
 from dokhae.metrics.intervals import mean_interval
 from dokhae.metrics.scorers import Metric
 from dokhae.metrics.scoring import checked_metric
-from dokhae.reading.answer import MAX_ANSWER_LENGTH
-from dokhae.reading.cache import is_generative
+from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.checkpoint import open_checkpoint
 from dokhae.reading.contents import checked
 from dokhae.reading.copies import claim_copy, store_copy
 from dokhae.reading.evaluation import Asking, answer_examples, context_of
 from dokhae.reading.extractor import CHUNK
+from dokhae.reading.generative.template import template_of
 from dokhae.reading.kinds.detect import BLANK, is_yes_no
 from dokhae.reading.reader import Reader
+from dokhae.reading.settings import Settings
 from dokhae.storage import StrPath
 from dokhae.terminal import progress
 
@@ -81,18 +82,20 @@ def tune(
         )
     if isinstance(model, Reader):
         raise InputError("tune stores the model's files; give its folder or name, not a Reader")
-    if model is not None and is_generative(model):
-        raise InputError(f"{model}: is generative, and has no threshold; give an extractive model")
-    reader, checkpoint = Reader(model, **reader_options), open_checkpoint(model)
-    folder = claim_copy(output, checkpoint.folder)
+    reader = Reader(model, **reader_options)
+    checkpoint = open_checkpoint(model, needs_head=not reader._generator)
+    # The margins depend on how the passage was read, so that is stored too.
+    settings = template_of(checkpoint) if reader._generator else checkpoint.settings()
+    settings = settings.resized(reader_options.get("window"), reader_options.get("overlap"))
+    if isinstance(settings, Settings):
+        if settings.task == "choice":
+            raise InputError(f"{model}: only chooses, and has no threshold; give a reader")
+        settings = replace(settings, skim=reader._extractor.skim)
+    folder = claim_copy(output, checkpoint.folder, settings)
 
     margins, answered, silent = _read(reader, examples, scorer, max_answer_length).T
-    result = fit(margins, answered, silent, _folds(examples), reader._threshold)
-    # The margins depend on how the passage was read, so that is stored too.
-    windows = reader_options.get("window"), reader_options.get("overlap")
-    settings = checkpoint.settings().resized(*windows)
-    settings = replace(settings, threshold=result.threshold, skim=reader._extractor.skim)
-    store_copy(checkpoint.folder, folder, settings)
+    result = fit(margins, answered, silent, _folds(examples), settings.threshold)
+    store_copy(checkpoint.folder, folder, replace(settings, threshold=result.threshold))
     if not (margins > result.threshold).any():
         log.warning("%s: the best F1 is from never answering; train the reader instead", output)
     elif result.gain_low <= 0:
@@ -106,17 +109,26 @@ def _read(reader: Reader, examples: Sequence[Example], scorer: Metric, max_lengt
     with progress("reading", len(examples)) as advance:
         for start in range(0, len(examples), CHUNK):
             chunk = examples[start : start + CHUNK]
-            asked = [checked((example.question, context_of(example))) for example in chunk]
-            for example, (best, margins) in zip(
-                chunk, reader._rank(asked, 1, max_length), strict=True
-            ):
-                margin, text = (margins[0], best[0].text) if best else (-np.inf, "")
+            for example, best in zip(chunk, _best(reader, chunk, max_length), strict=True):
+                margin, text = (best[0][0], best[0][1].text) if best else (-np.inf, "")
                 if BLANK.search(example.question) or is_yes_no(example.question):  # no threshold
                     (own,) = answer_examples(reader, [example], Asking(1, False, max_length))
                     margin, text = (np.inf, own.text) if own else (-np.inf, "")
                 rows.append([margin, *(scorer.grade(example, each)["f1"] for each in (text, ""))])
                 advance(1)
     return np.array(rows)
+
+
+def _best(
+    reader: Reader, examples: Sequence[Example], max_length: int
+) -> Iterable[list[tuple[float, Answer]]]:
+    """Each example's best answer with its margin, whatever the threshold."""
+    asked = [checked((example.question, context_of(example))) for example in examples]
+    if reader._generator:
+        jobs = [(each.question, reader._readable(each.contents)) for each in asked]
+        return reader._generator.read(jobs, top_k=1, max_length=max_length)
+    ranked = reader._rank(asked, 1, max_length)
+    return (list(zip(each.margins, each.answers, strict=False)) for each in ranked)
 
 
 def _folds(examples: Sequence[Example]) -> NDArray[np.int64]:
