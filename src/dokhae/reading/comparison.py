@@ -43,7 +43,7 @@ _UNITS = {
 _AMOUNT = re.compile(
     rf"(\d[\d,]*(?:\.\d+)?|\b(?:{'|'.join(_NUMERALS)})\b) ?((?:{'|'.join(_UNITS)})*) ?"
 )
-_SURE, _UNSURE = 6.0, 1.0  # margins
+_SURE, _UNSURE = 9.0, 1.0  # margins
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ _SPANS = 4  # from each reading
 _ABSENT = -5.0  # the margin of a span that a kind of reading did not offer
 _WHOLE, _AFTER, _BEFORE = range(3)
 _ASKS_NUMBER = re.compile(
-    r"(?i)^\W*when\b|\b(?:how (?:many|much|long|old)|wh(?:at|ich) (?:year|date))\b|언제|몇|얼마|며칠"
+    r"(?i)^\W*when\b|\b(?:how (?:many|much|long|old)|wh(?:at|ich) (?:year|date))\b"
+    r"|언제|몇|얼마|며칠"
 )
 _HAS_NUMBER = re.compile(
     r"(?i)\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|tw[ei]\w+|hundred)\b"

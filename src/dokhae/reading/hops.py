@@ -73,10 +73,10 @@ def _named(side: Side) -> Answer:
 
 
 def _needed(candidate: Candidate) -> tuple[Fact, ...]:
-    """The chain, less the facts after the answer that add nothing of the question."""
+    """The chain towards the answer, less any last facts that add nothing of the question."""
     facts, gains = candidate.chain.facts, candidate.chain.gains
     last = max(n for n, f in enumerate(facts) if gains[n] >= _LEAST_GAIN or f is candidate.fact)
-    return facts[: last + 1]
+    return facts[last::-1] if facts[0] is candidate.fact else facts[: last + 1]
 
 
 def _unmet(question: str, chain: Chain) -> float:

@@ -171,13 +171,14 @@ class _Search:
         same = fact.topic is last.topic or (fact.passage == last.passage and fact.passage.head > 0)
         titles = [t for t in fact.topic.titles if t not in last.topic.titles]
         asked = title_share(titles, self._question) == 1
-        titled = [t for t in titles if not asked and mentions(last.words, folded(t))]
+        titles = [t for t in titles if not mentions(self._question, folded(t))]
+        titled = [t for t in titles if mentions(last.words, folded(t))]
         shared = [name for name in rarity if mentions(fact.words, folded(name))]
         opening = [name for name in shared if fact.words.startswith(folded(name)[:-1])]
         earlier = tuple(t for t in last.topic.titles if t not in fact.topic.titles)
         return next(iter(titled + opening + shared), None), [
             bool(titled or opening),
-            0 if asked else title_share(titles, last.words),
+            title_share(titles, last.words),
             max((rarity[name] for name in shared), default=0),
             title_share(earlier, fact.words) == 1,
             asked and title_share(earlier, self._question) == 1,

@@ -13,6 +13,7 @@ from dokhae.text.normalize import nfc
 from dokhae.text.sentences import sentence_spans
 
 _QUALIFIER = re.compile(r"\s*(?:\(.*|, .*)$")  # Mercury (planet); Paris, Texas
+_LONG_WORD = re.compile(r"\b[a-z][a-z\d_-]{4,40}\b")
 _LINE = re.compile(r"[^\n]+")
 
 
@@ -77,7 +78,9 @@ class Fact:
 
     @cached_property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(name.text for name in find_names(nfc(self.text))))
+        """Where capitals mark next to nothing, as in notes on software, any longer word will do."""
+        names = [name.text for name in find_names(nfc(self.text))]
+        return list(dict.fromkeys(names if names[1:] else names + _LONG_WORD.findall(self.text)))
 
 
 def split_facts(passage: Passage) -> list[Fact]:
@@ -127,6 +130,8 @@ def _subject(sentence: str, is_row: bool = False) -> str | None:
     if is_row:
         cell = sentence.rstrip(";").partition(" | ")
         return cell[0].rpartition(": ")[2] if cell[1] else cell[0].partition(": ")[0]
+    if word := _LONG_WORD.match(sentence):
+        return word[0]
     for name in find_names(sentence):
         if name.is_proper:
             return name.text if len(sentence[: name.start].split()) <= 2 else None
