@@ -6,6 +6,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from dokhae.reading.generative import template
 from dokhae.reading.settings import BUILT_IN, KIND, NETWORK
 from dokhae.storage import MANIFEST, StrPath
 
+TRANSLATOR = "model.bin"
 _CONVERSION = 1  # raise it when a conversion's output changes, so that old ones are made again
 
 
@@ -56,23 +59,22 @@ def is_generative(model: StrPath | None) -> bool:
 
 def onnx_folder(model: StrPath | None, precision: str) -> Path:
     """The folder with `model`'s network, tokenizer and settings, converted on first use."""
+    return _converted(model, precision, NETWORK, "dokhae.reading.convert")
+
+
+def translator_folder(model: StrPath, precision: str) -> Path:
+    """The same for a generative model, whose network is CTranslate2's."""
+    return _converted(model, precision, TRANSLATOR, "dokhae.reading.generative.convert")
+
+
+def _converted(model: StrPath | None, precision: str, network: str, converter: str) -> Path:
+    """`converter` names the module that makes the file `network`. It is slow to import."""
     folder = BUILT_IN if model is None else Path(model)
-    if precision == "int8" and (folder / NETWORK).exists() and (folder / MANIFEST).exists():
+    if precision == "int8" and (folder / network).exists() and (folder / MANIFEST).exists():
         return folder
-
-    def convert(made: Path) -> None:
-        from dokhae.reading.convert import convert
-
-        convert(model, made, int8=precision == "int8")
-
-    return converted(model, precision, convert)
-
-
-def converted(model: StrPath | None, precision: str, convert: Callable[[Path], None]) -> Path:
-    """`model`'s folder in the cache, which `convert` fills if it is missing or out of date."""
     entry = _entry(model, precision)
     if not entry.exists():
-        _fill(entry, convert)
+        _fill(entry, partial(import_module(converter).convert, model, int8=precision == "int8"))
         family = entry.name.partition("-")[0]
         for outdated in set(entry.parent.glob(f"{family}-*")) - {entry}:
             shutil.rmtree(outdated, ignore_errors=True)

@@ -16,7 +16,7 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import implementations, processors
 
 from dokhae.errors import InputError, require_extra
-from dokhae.reading.cache import stored_kind
+from dokhae.reading.cache import TRANSLATOR, stored_kind
 from dokhae.reading.generative import template
 from dokhae.reading.graph import read_weights
 from dokhae.reading.settings import BUILT_IN, KIND, NETWORK, TOKENIZER, Head, Settings
@@ -149,6 +149,11 @@ def open_checkpoint(model: StrPath | None, *, needs_head: bool = True) -> Checkp
 def open_generative(model: StrPath | None) -> Checkpoint:
     """Find a model that writes answers. One that has only been pre-trained is refused."""
     name, folder = str(model), find_config(model)
+    if (folder / TRANSLATOR).exists() and stored_kind(folder) == template.KIND:
+        raise InputError(
+            f"{name}: holds only int8 weights; fp32, exhaustive and spans_only need the "
+            "model that it was converted from"
+        )
     config = _read_config(folder, name)
     if stored_kind(folder) == PRETRAINED or config.get("architectures") == ["BartModel"]:
         raise InputError(

@@ -9,22 +9,21 @@ import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from dokhae.cores import cores
 from dokhae.errors import InputError, require_extra
 from dokhae.reading.answer import Answer
-from dokhae.reading.cache import converted
+from dokhae.reading.cache import translator_folder
 from dokhae.reading.contents import Readable
 from dokhae.reading.generative.decoding import Decoding
 from dokhae.reading.generative.prompts import Prompt, Prompter
 from dokhae.reading.generative.sheets import Sheet, make_sheets
 from dokhae.reading.generative.template import Template
 from dokhae.reading.generative.writer import Window, Writer, Written, log_complement
+from dokhae.reading.loading import checked_precision
 from dokhae.reading.settings import TOKENIZER
 from dokhae.storage import StrPath
 
@@ -73,8 +72,8 @@ class Generator:
         require_extra("generate", f"reading with {model}")
         from dokhae.reading.generative.translator import Translator
 
-        precision = precision or ("int8" if device == "cpu" else "fp32")
-        folder = converted(model, precision, partial(_convert, model, precision == "int8"))
+        precision = checked_precision(precision, device)
+        folder = translator_folder(model, precision)
         template = Template.load(folder).resized(window, overlap)
         self.threshold = template.threshold if threshold is None else threshold
         self._decoding = decoding
@@ -141,7 +140,8 @@ class Generator:
             if (longest := max(map(len, each))) > prompter.template.window:
                 raise InputError(f"a choice has {longest} tokens, more than a window; shorten it")
         pairs = [(p.ids, each) for some, each in zip(windows, targets, strict=True) for p in some]
-        scores = iter(self._translator.score(pairs))
+        letters = prompter.template.choice_prompt is not None
+        scores = iter(self._translator.score(pairs, letters=letters))
         results = []
         for prompts in windows:
             table = np.array(list(islice(scores, len(prompts))))
@@ -184,13 +184,7 @@ class Generator:
         unknown = sum(token == self._prompter.tokenizer.unknown_id for token in prompt.ids)
         if self._unwarned and unknown > _ILLEGIBLE * len(prompt.ids):
             log.warning(
-                "%s: much of this text is not in its vocabulary; use a model of the text's language",
+                "%s: its vocabulary lacks much of this text; use a model of the text's language",
                 self._unwarned,
             )
             self._unwarned = None
-
-
-def _convert(model: StrPath, int8: bool, folder: Path) -> None:
-    from dokhae.reading.generative.convert import convert
-
-    convert(model, folder, int8=int8)

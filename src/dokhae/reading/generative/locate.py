@@ -5,6 +5,7 @@ A tokenizer may lose case, spacing, compatibility forms and rare characters, so 
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from dokhae.reading.generative.prompts import UNKNOWN
 from dokhae.search.terms import stems
@@ -12,7 +13,6 @@ from dokhae.text.normalize import normalize
 from dokhae.text.sentences import sentence_around
 
 _INSIDE = re.compile(r"(?<=[0-9])[0-9]|(?<=[A-Za-zÀ-ÖØ-öø-ɏ])[A-Za-zÀ-ÖØ-öø-ɏ]")
-_RARE = r"(?:[^\s -~]++|[^\s\w])"
 
 
 def splits_word(text: str, at: int) -> bool:
@@ -29,7 +29,11 @@ def occurrences(answer: str, passage: str, question: str) -> list[tuple[int, int
     folds = list(map(_fold, text))
     origin = [n for n, fold in enumerate(folds) for _ in fold]
     letters = [c for c in "".join(map(_fold, answer)) if not c.isspace()]
-    pattern = r"\s*+".join(_RARE if c == UNKNOWN else re.escape(c) for c in letters)
+    pattern = r"\s*+".join(
+        # An unknown token is a mark, or the characters beyond ASCII up to the next known one.
+        rf"(?:[^\s -~{re.escape(after)}]++|[^\s\w])" if letter == UNKNOWN else re.escape(letter)
+        for letter, after in pairwise([*letters, " "])
+    )
     spans = [
         (origin[match.start()], origin[match.end() - 1] + 1)
         for match in re.finditer(pattern, "".join(folds))

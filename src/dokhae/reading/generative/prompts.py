@@ -1,5 +1,6 @@
 """A template filled in, as token ids, for reading and training alike."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,8 +44,7 @@ class Prompter:
         self._vocabulary = self.tokenizer.vocabulary()
         # Byte-level BPE spells a word differently after a space. With one before every text,
         # an answer has the same tokens as in its passage.
-        spaced, bare = (self.tokenizer.encode(t, special_tokens=False).ids for t in ("a b", "b"))
-        self.byte_level = spaced[-1:] != bare[-1:]
+        self.byte_level = "ByteLevel" in str(json.loads(tokenizer_json).get("pre_tokenizer"))
         self._space = " " if self.byte_level else ""
         unknown = self.tokenizer.unknown_id
         self._unknown = "" if unknown is None else self.tokenizer.decode([unknown]).strip()

@@ -6,6 +6,7 @@ these run on PyTorch, in fp32.
 
 import copy
 from collections.abc import Sequence
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,9 @@ class Stepper:
             torch.set_num_threads(threads)
         self._model = load_model(checkpoint).to(device).eval()
         self._prompter = prompter
+        # transformers renamed this argument in the course of version 5.
+        renamed = "cache" in signature(self._model.forward).parameters
+        self._cache_name = "cache" if renamed else "past_key_values"
         self._start = start_token(self._model.config)
         # A checkpoint's own settings are a summariser's: a least length, and no repeats.
         self._model.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
@@ -99,15 +103,15 @@ class Stepper:
         if not prefixes[0]:  # the root, which is expanded alone
             logits: torch.Tensor = first.logits[:, -1]
             return logits
-        cache = copy.deepcopy(first.past_key_values)
+        cache = copy.deepcopy(first[self._cache_name])
         cache.batch_repeat_interleave(len(prefixes))
         # The decoder never looks ahead, so padding on the right needs no mask.
         ids = pad_sequence([self._tensor(each)[0] for each in prefixes], True, self._start)
         logits = self._model(
             encoder_outputs=(encoded[0].expand(len(prefixes), -1, -1),),
             decoder_input_ids=ids,
-            past_key_values=cache,
             use_cache=True,
+            **{self._cache_name: cache},
         ).logits
         return logits[range(len(prefixes)), [len(each) - 1 for each in prefixes]]
 

@@ -4,8 +4,9 @@ A template is stored in the model's folder, so that reading lays text out as tra
 """
 
 from dataclasses import asdict, dataclass, replace
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_type_hints
 
 from dokhae.errors import InputError
 from dokhae.storage import MANIFEST, read_manifest, write_manifest
@@ -63,10 +64,13 @@ class Template:
         if fields is None:
             raise InputError(f"{folder}: its training has not finished; run train with --resume")
         try:
+            for name, kind in get_type_hints(cls).items():
+                if name in fields and not isinstance(fields[name], Real if kind is float else kind):
+                    raise TypeError
             return cls(**fields)
         except InputError as error:
             raise InputError(f"{folder / MANIFEST}: {error}") from None
-        except (TypeError, AttributeError):
+        except TypeError:
             raise InputError(f"{folder / MANIFEST}: is damaged; restore it from a copy") from None
 
 

@@ -17,6 +17,7 @@ from dokhae.errors import InputError
 from dokhae.reading.generative.decoding import Decoding, Hypothesis
 
 Ids = Sequence[int]
+Choices = tuple[Ids, Sequence[Ids]]
 
 _ALONE = {"max_batch_size": 1, "max_input_length": 0, "asynchronous": True}
 
@@ -51,21 +52,25 @@ class Translator:
         )
 
     def alternatives(self, sources: Sequence[Ids], limit: int) -> list[list[Hypothesis]]:
-        """Greedy search from each of the two likeliest first tokens, the end being ruled out."""
+        """Greedy search from each of the three likeliest first tokens, the end being ruled out."""
         return self._write(
-            sources, limit, 0, beam_size=1, num_hypotheses=2, return_alternatives=True
+            sources, limit, 0, beam_size=1, num_hypotheses=3, return_alternatives=True
         )
 
-    def score(self, jobs: Sequence[tuple[Ids, Sequence[Ids]]]) -> list[list[float]]:
+    def score(self, jobs: Sequence[Choices], *, letters: bool) -> list[list[float]]:
         """For each (source, targets), the targets' log-probabilities, up to a shared constant.
 
-        The library encodes a source again for each target. Targets that differ in one token, as
-        letters do, are told apart by that token's logits in a single pass.
+        The library encodes a source again for each target. `letters` differ in one token, after
+        which nothing is left to choose, so that token's logits are had in a single pass.
         """
         pool = self._pool(len(jobs))
         pending = []
         for source, targets in jobs:
-            if (fork := _only_difference(targets)) is not None:
+            fork = _only_difference(targets) if letters else None
+            if fork is None:
+                bodies = [_names(each[:-1]) for each in targets]  # the library adds the end
+                results = pool.score_batch([_names(source)] * len(bodies), bodies, **_ALONE)
+            else:
                 results = pool.translate_batch(
                     [_names(source)],
                     [_names(targets[0][:fork])],
@@ -75,18 +80,12 @@ class Translator:
                     return_logits_vocab=True,
                     **_ALONE,
                 )
-                pending.append((results, [each[fork] for each in targets]))
-            else:
-                # The library adds the end itself.
-                bodies = [_names(each[:-1]) for each in targets]
-                pending.append(
-                    (pool.score_batch([_names(source)] * len(bodies), bodies, **_ALONE), [])
-                )
+            pending.append((results, targets, fork))
         return [
-            np.array(results[0].result().logits[0][-1])[tokens].tolist()
-            if tokens
-            else [math.fsum(r.result().log_probs[len(self._opening) :]) for r in results]
-            for results, tokens in pending
+            [math.fsum(each.result().log_probs[len(self._opening) :]) for each in results]
+            if fork is None
+            else np.array(results[0].result().logits[0][-1])[[t[fork] for t in targets]].tolist()
+            for results, targets, fork in pending
         ]
 
     def _write(

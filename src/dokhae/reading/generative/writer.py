@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from dokhae.reading.generative.constraint import SpanTree
-from dokhae.reading.generative.decoding import Decoding, Hypothesis
+from dokhae.reading.generative.decoding import MOST_BEAMS, Decoding, Hypothesis
 from dokhae.reading.generative.prompts import UNKNOWN, Prompter
 from dokhae.reading.generative.translator import Translator
 from dokhae.storage import StrPath
@@ -47,11 +47,12 @@ class Writer:
         self._lock = threading.Lock()
 
     def write(self, windows: Sequence[Window], wanted: int, max_length: int) -> list[list[Written]]:
-        """What each window's search finds, best first."""
+        """What each window's search finds, best first. A beam is at least `wanted` wide."""
+        wanted += wanted > 1  # one of them may be "no answer"
         if self._decoding.exhaustive or self._decoding.spans_only:
             return [self._step(window, wanted, max_length, refusal=True) for window in windows]
         sources = [ids for ids, _ in windows]
-        found = self._translator.write(sources, self._decoding, self._limit(max_length))
+        found = self._translator.write(sources, self._widened(wanted), self._limit(max_length))
         return [[self._spell(each, max_length) for each in some] for some in found]
 
     def insist(
@@ -59,8 +60,7 @@ class Writer:
     ) -> list[list[Written]]:
         """For windows that gave only "no answer", the best that the model has besides."""
         if self._decoding.exhaustive or self._decoding.spans_only:
-            wanted = 1 if self._decoding.spans_only else 2
-            return [self._step(window, wanted, max_length, refusal=False) for window in windows]
+            return [self._step_past_refusals(window, max_length) for window in windows]
         found = self._translator.alternatives([ids for ids, _ in windows], self._limit(max_length))
         results = []
         for some, refusal in zip(found, refusals, strict=True):
@@ -73,7 +73,7 @@ class Writer:
     def _step(
         self, window: Window, wanted: int, max_length: int, *, refusal: bool
     ) -> list[Written]:
-        (source, text), decoding, limit = window, self._decoding, self._limit(max_length)
+        (source, text), decoding, limit = window, self._widened(wanted), self._limit(max_length)
         if not decoding.spans_only:
             found = self._stepper().exhaust(source, decoding, limit=limit, wanted=wanted, tree=None)
             return [self._spell(each, max_length) for each in found]
@@ -92,8 +92,23 @@ class Writer:
         penalty = decoding.length_penalty
         return [Written(tree.texts.get(h.ids), h.log_probability, h.rank(penalty)) for h in found]
 
+    def _step_past_refusals(self, window: Window, max_length: int) -> list[Written]:
+        """Free search cannot rule "no answer" out, and a model may have a few ways to spell it."""
+        for wanted in (1,) if self._decoding.spans_only else (2, 4):
+            found = self._step(window, wanted, max_length, refusal=False)
+            if any(written.text for written in found):
+                break
+        return found
+
+    def _widened(self, wanted: int) -> Decoding:
+        if self._decoding.exhaustive:
+            return self._decoding
+        return replace(self._decoding, beams=max(self._decoding.beams, min(wanted, MOST_BEAMS)))
+
     def _spell(self, hypothesis: Hypothesis, max_length: int) -> Written:
-        text = "" if hypothesis.ids == self._nothing else self._prompter.text(hypothesis.ids)
+        text = self._prompter.text(hypothesis.ids)
+        if text.casefold() == self._prompter.text(self._nothing).casefold():
+            text = ""
         if len(text) > max_length:
             text = (text[: max_length + 1].rpartition(" ")[0] or text[:max_length]).rstrip()
         legible = text.replace(UNKNOWN, "").strip()
