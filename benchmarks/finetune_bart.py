@@ -9,6 +9,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import torch
 from measure import data_folder
 
 import dokhae
@@ -29,7 +30,8 @@ def main(folder: Path, questions: int) -> None:
         unanswerable=0,
         resume=(folder / "checkpoint.safetensors").exists(),
     )
-    print(dokhae.evaluate(squad / "xquad.en.json", model=folder).to_dict())
+    score = dokhae.evaluate(squad / "xquad.en.json", model=folder, threads=torch.get_num_threads())
+    print(score.to_dict())
 
 
 if __name__ == "__main__":

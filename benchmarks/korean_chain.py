@@ -8,6 +8,7 @@ import logging
 import time
 from pathlib import Path
 
+import torch
 from measure import data_folder
 
 import dokhae
@@ -34,6 +35,7 @@ def main(folder: Path, blocks: int, epochs: int, questions: int | None) -> None:
                 model=reader,
                 limit=questions,
                 spans_only=spans_only,
+                threads=torch.get_num_threads(),
             )
             measures |= {f"{label}em": score.exact_match, f"{label}f1": score.f1}
         shown = "  ".join(f"{key} {value:.2f}" for key, value in measures.items())
