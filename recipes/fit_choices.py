@@ -11,6 +11,7 @@ import json
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def with_choices(extractor: Extractor, examples: Sequence[Example]) -> list[Labe
 def stated_cloze(examples: Sequence[Example], count: int) -> list[Example]:
     """Cloze that the passage does state: an answer's sentence with a third of its words dropped.
 
-    The other choices answer other questions on that passage.
+    The other choices answer other questions: on that passage, and one on another.
     """
     rng, made = random.Random(0), []
     for context, group in groupby(examples, lambda e: e.context):
@@ -76,7 +77,9 @@ def stated_cloze(examples: Sequence[Example], count: int) -> list[Example]:
         words = f"{context[low:start]}___{context[end:high]}".split()
         question = " ".join(word for word in words if "___" in word or rng.random() > 1 / 3)
         made.append(Example("", question, context, (gold,), choices=tuple(spans)))
-    return rng.sample(made, min(count, len(made)))
+    made = rng.sample(made, min(count, len(made)))
+    others = (e.answers[0] for e in [*made[1:], made[0]])
+    return [replace(e, choices=(*e.choices, o)) for e, o in zip(made, others, strict=True)]
 
 
 def _or_none(clues: Sequence[Floats]) -> Floats:
@@ -128,8 +131,9 @@ def main(data: Path) -> None:
         cloze += stated_cloze(examples(name), 80)
     learn("cloze", with_choices(extractor, cloze), 1.0)
 
-    stories = [e for e in examples("mctest/mc500.train.tsv") if not yesno.verdicts(e.choices)]
-    learn("choice", with_choices(extractor, stories[:900]), 1.0)
+    stories = examples("mctest/mc500.train.tsv")[:900]
+    stories = [e for e in stories if not yesno.verdicts(e.question, e.choices)]
+    learn("choice", with_choices(extractor, stories), 1.0)
 
     lines = [f' "{name}": {found.round(3).tolist()}' for name, found in fitted.items()]
     weights.FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

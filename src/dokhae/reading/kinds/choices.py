@@ -29,6 +29,10 @@ class Posed:
     def job(self) -> tuple[str, str, list[str]]:
         return self.question, self.gathered.text, [normalize(c).text.strip() for c in self.choices]
 
+    @property
+    def verdicts(self) -> list[bool | None] | None:
+        return yesno.verdicts(self.question, self.job[2])
+
 
 Scorer = Callable[[Sequence[Posed]], Iterable[Iterable[float]]]  # a logit for each choice
 
@@ -44,7 +48,7 @@ def choose(scorer: Scorer, questions: Sequence[Posed]) -> Iterator[list[Answer]]
 
 def reader_scores(extractor: Extractor, questions: Sequence[Posed]) -> Iterator[Floats]:
     """The logits that an extractive reader gives the choices."""
-    meanings = [yesno.verdicts(posed.job[2]) for posed in questions]
+    meanings = [posed.verdicts for posed in questions]
     clues = read_clues(extractor, [p for p, m in zip(questions, meanings, strict=True) if not m])
     for posed, meant in zip(questions, meanings, strict=True):
         if not meant:
@@ -70,7 +74,7 @@ def _placed(posed: Posed) -> list[Answer]:
     """Each choice with the sentence that has the most of its words and the question's, and with
     its offsets if the text has it exactly."""
     question, text, choices = posed.job
-    words, asked, verdicts = words_of(text), content_words(question), yesno.verdicts(choices)
+    words, asked, verdicts = words_of(text), content_words(question), posed.verdicts
     body = [not posed.gathered.is_heading(*span) for span in words.sentences]
     placed = []
     for written, choice in zip(posed.choices, choices, strict=True):

@@ -2,15 +2,22 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
+from operator import add
+from typing import TYPE_CHECKING
 
 from dokhae.documents import Document
 from dokhae.documents.passage import Passage
 from dokhae.reading.answer import Answer
 from dokhae.reading.contents import Readable, answer_at
+from dokhae.reading.kinds.words import content_words, words_of
 from dokhae.text.normalize import normalize
 
+if TYPE_CHECKING:
+    from dokhae.search.collection import Results
+
 _BUDGET = 4500  # bytes: three or four windows
+_SEARCHED, _CLOSE = 24, 0.5
 _GAP = "\n\n"
 
 
@@ -42,15 +49,36 @@ class Gathered:
 
 
 def gather(readable: Readable, question: str, choices: Sequence[str] = ()) -> Gathered:
-    """Search for the question, and for it with each choice: the right one may be the only word
-    that the passage shares."""
+    """Search for the question, and for it with each choice; keep the passages near the best.
+
+    Each passage more is a chance for a wrong choice to stand beside the question's words.
+    """
     if isinstance(readable, Document):
         return Gathered([readable])
-    results = readable.search(question, 4)
-    if results.short:
+    results = readable.search(question, _SEARCHED)
+    if results.short or not results.hits:
         return Gathered([hit.passage for hit in sorted(results.hits, key=lambda hit: hit.number)])
-    own = chain.from_iterable(readable.search(f"{question} {c}", 1).hits for c in choices)
-    hits = [*results.hits[:1], *sorted(own, key=lambda hit: -hit.score), *results.hits[1:]]
-    passages = list(dict.fromkeys(hit.passage for hit in hits))
+    found = {hit.passage: hit.score / (results.hits[0].score or 1) for hit in results.hits}
+    for choice in choices:
+        for hit in readable.search(f"{question} {choice}", 2).hits:
+            found.setdefault(hit.passage, 0.0)
+    promise = {p: bm25 / 2 + _promise(p, question, choices, results) for p, bm25 in found.items()}
+    least = max(promise.values()) - _CLOSE
+    passages = sorted((p for p in promise if promise[p] >= least), key=lambda p: -promise[p])
     spent = accumulate((len(each.text.encode(errors="replace")) for each in passages), initial=0)
     return Gathered([p for p, before in zip(passages, spent, strict=False) if before < _BUDGET])
+
+
+def _promise(passage: Passage, question: str, choices: Sequence[str], results: "Results") -> float:
+    """Shares from 0 to 1, summed: of the question in the passage, of its words and its phrases in
+    the best sentence, and of the best choice."""
+    from dokhae.search.collection import searched_text
+    from dokhae.search.terms import phrase_share
+
+    words = words_of(normalize(passage.text).text)
+    sentences = [searched_text(passage, words.text[start:end]) for start, end in words.sentences]
+    whole, *each = results.coverage([searched_text(passage), *sentences])
+    phrases = [phrase_share(question, sentence) for sentence in sentences]
+    offered = [words.matches(content_words(choice)).max(1, initial=0) for choice in choices]
+    choice = max((held.mean() for held in offered if len(held)), default=0)
+    return float(whole + max(map(add, each, phrases), default=0) + choice / 2)

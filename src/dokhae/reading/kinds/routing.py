@@ -65,7 +65,7 @@ class Router:
 
     def _posed(self, asked: Asked) -> Posed:
         question, choices = asked.question, list(dict.fromkeys(asked.choices))
-        searched = () if yesno.verdicts(choices) else choices
+        searched = () if yesno.verdicts(question, choices) else choices
         readable = self.readable_of(asked.contents)
         return Posed(question, gather(readable, BLANK.sub(" ", question), searched), choices)
 

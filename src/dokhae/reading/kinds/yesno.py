@@ -12,6 +12,7 @@ import numpy as np
 
 from dokhae.reading.extractor import Extractor
 from dokhae.reading.kinds.clues import is_negative, softmax
+from dokhae.reading.kinds.detect import is_yes_no
 from dokhae.reading.kinds.gather import Gathered
 from dokhae.reading.kinds.weights import weights
 from dokhae.reading.kinds.words import Floats, content_words, rarity, words_of
@@ -21,6 +22,7 @@ _LONGEST = 600  # characters of each
 # These make a question of "whether", and the sentence that answers seldom repeats them.
 _MODAL = re.compile(
     "가능|여부|수있|필요|허용|맞|사실|possibl|allow|permit|availabl|abl|ok|need|tru|any"
+    "|get|tak|us|bring|받"
 )
 _CONTRAST = re.compile(
     r"\b(?:but|however|while|whereas|although)\b|;|지만|으나|되나,|반면|으며|[고며],"
@@ -41,10 +43,12 @@ class Sentence:
     verdict: Floats
 
 
-def verdicts(choices: Sequence[str]) -> list[bool | None] | None:
+def verdicts(question: str, choices: Sequence[str]) -> list[bool | None] | None:
     """Which choices mean yes and no; or None, unless there is one of each."""
     meanings = {word: verdict for verdict, words in _VERDICTS.items() for word in words}
-    meant = [meanings.get(choice.lower().strip(" .!")) for choice in choices]
+    meant = [meanings.get(re.split("[,.!]", choice.lower())[0]) for choice in choices]
+    if meant == [None, None] and is_yes_no(question):  # 가능하다, 불가능하다
+        meant = [is_negative(choice) == is_negative(question) for choice in choices]
     return meant if meant.count(True) == meant.count(False) == 1 else None
 
 
@@ -99,7 +103,9 @@ def candidates(extractor: Extractor | None, question: str, gathered: Gathered) -
             margin,
         ]
         opposed = is_negative(question) != is_negative(_clause(texts[n], stems))
-        settles = np.array([*shared, fragment, coverage[n] - coverage[best[0]]], np.float64)
+        # 대통령의 임기는… is about the president, and 원장은 대통령이 임명하고… is not.
+        opens = [w for w in content_words(texts[n]) if len(w) > 1 and w.isalpha()][:1] == stems[:1]
+        settles = np.array([*shared, opens, fragment, coverage[n] - coverage[best[0]]], np.float64)
         verdict = np.array([*shared, opposed, opposed / len(texts[n]) ** 0.5 * 5], np.float64)
         sentences.append(Sentence(*words.sentences[n], settles, verdict))
     return sentences
