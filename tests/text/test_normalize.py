@@ -3,7 +3,7 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dokhae.text.normalize import normalize
+from dokhae.text.normalize import nfc, normalize
 
 LETTERS = "가각힣a é\n😀樂\uf914\u1100\u1161\u11a8\u0301\u0323\u0344"
 
@@ -24,3 +24,15 @@ def test_line_ends_and_invisible_characters():
     assert normalized.text == "가\n나다\n"
     assert normalized.to_original(2, 4) == (4, 7)
     assert normalized.from_original(0, 2) == (0, 1)
+
+
+@given(st.text(LETTERS + "-", max_size=30))
+def test_nfc_is_pythons_on_ordinary_text(text):
+    assert nfc(text * 3 + "-" * 70 + text) == unicodedata.normalize(
+        "NFC", text * 3 + "-" * 70 + text
+    )
+
+
+def test_nfc_sorts_a_long_run_of_marks_thirty_at_a_time():
+    above, below = "\u0301", "\u0316"  # NFC puts marks below first
+    assert nfc((above + below) * 30_000) == (below * 15 + above * 15) * 2000

@@ -70,13 +70,13 @@ def compare(extractor: Extractor, question: str, chains: Sequence[Chain]) -> lis
     values: list[float | None]
     if cue is None:
         values = [
-            sum(mentions(folded(fact.topic.text), f" {word} ") for word in rest.split())
+            sum(mentions(folded(fact.topic.searched), f" {word} ") for word in rest.split())
             for fact in found
         ]
     else:
         dated = cue.lastgroup in ("early", "late")
         jobs = [
-            (_asking(name, rest, cue[0], dated), fact.topic.text)
+            (_asking(name, rest, cue[0], dated), fact.topic.searched)
             for name, fact in zip(names, found, strict=True)
         ]
         values = []

@@ -1,6 +1,6 @@
 """The spans that chains of sentences offer, and how good each is.
 
-The reader reads a chain's passages as one text, and then each alone, with the part of the question
+The reader reads a chain's topics as one text, and then each alone, with the part of the question
 that the others settle replaced by the bridge. A span's score is linear in `FEATURES`;
 recipes/fit_hops.py fits the weights.
 """
@@ -79,10 +79,9 @@ def read_chains(
         for span in spans[:_SPANS]:
             if not (placed := joined.place(span.start, span.end)):
                 continue
-            answer, passage, end = placed
-            fact = next((f for f in facts if f.start < end <= f.end and f.passage == passage), None)
-            if fact and (words := folded(answer.text).removeprefix(" the").strip()):
-                places.setdefault(words, []).append((answer, fact))
+            fact = next(filter(placed.is_in, facts), None)
+            if fact and (words := folded(placed.answer.text).removeprefix(" the").strip()):
+                places.setdefault(words, []).append((placed.answer, fact))
                 best = margins.setdefault(words, [-np.inf] * 3)
                 best[kind] = max(best[kind], span.margin)
 
@@ -100,7 +99,7 @@ def read_chains(
 
 
 def _readings(question: str, chains: list[Chain]) -> Iterator[tuple[int, str, Joined]]:
-    """What to read: the kind of reading, the question and the passages."""
+    """What to read: the kind of reading, the question and the text."""
     best: dict[frozenset[Topic], Chain] = {}
     for chain in chains:
         if len(best) == _CHAINS or chain.score < chains[0].score - _CLOSE:

@@ -48,28 +48,31 @@ def follow(
 def across(
     ask: Callable[[str], list[Answer]], question: str, collection: Searchable, hops: int
 ) -> list[Answer]:
-    """Have `ask` read the best chain's passages as one text, and trace its answers back."""
-    chains = _chains(question, collection, hops)
-    facts = chains[0].facts if chains else ()
-    joined, answers = Joined.of(facts), []
+    """Have `ask` read the best chain's topics as one text, and trace its answers back."""
+    chains = _chains(question, collection, hops) or [Chain()]
+    joined, answers = Joined.of(chains[0].facts), []
     for answer in ask(joined.text):
-        span = answer.start is not None and answer.end and joined.place(answer.start, answer.end)
-        if span and span[0].text == answer.text:
-            answer = replace(span[0], score=answer.score)
+        chain, placed = chains[0], None
+        if answer.start is not None and answer.end is not None:
+            placed = joined.place(answer.start, answer.end)
+        if placed:
+            chain = next((c for c in chains if any(map(placed.is_in, c.facts))), chain)
+            answer = replace(answer, source=placed.answer.source, page=placed.answer.page)
+        if placed and placed.answer.text == answer.text:
+            answer = replace(placed.answer, score=answer.score)
         else:
-            answer = replace(answer, start=None, end=None, source=span[0].source if span else None)
-        answers.append(replace(answer, support=support(facts)))
+            answer = replace(answer, start=None, end=None)
+        answers.append(replace(answer, support=support(chain.facts)))
     return answers
 
 
 def _named(side: Side) -> Answer:
-    """A side of a comparison as an answer, with offsets if its passage has the same words."""
-    passage = side.fact.passage
-    for low in (side.fact.start, passage.body_start):
-        start = passage.text.find(side.name, low)
-        if start >= 0 and (placed := Joined((passage,)).place(start, start + len(side.name))):
-            return placed[0]
-    return Answer(side.name, 0, None, None, passage.source, None, side.fact.text)
+    """A side of a comparison as an answer, with offsets if its topic has the same words."""
+    joined = Joined.of([side.fact])
+    start = joined.text.find(side.name)
+    if start >= 0 and (placed := joined.place(start, start + len(side.name))):
+        return placed.answer
+    return Answer(side.name, 0, None, None, side.fact.passage.source, None, side.fact.text)
 
 
 def _needed(candidate: Candidate) -> tuple[Fact, ...]:
@@ -87,7 +90,7 @@ def _unmet(question: str, chain: Chain) -> float:
     question = nfc(question)
     names = list(find_names(question))
     proper = [name for name in names if name.is_proper] or names[:1]
-    text = folded(" ".join(fact.topic.text for fact in chain.facts))
+    text = folded(" ".join(fact.topic.searched for fact in chain.facts))
     met = [title_share([name.text], text) > 0 for name in proper]
     return 1 - sum(met) / len(met) if met else 0.0
 

@@ -1,8 +1,9 @@
-"""Passages of several documents read as one text, and the way back from it."""
+"""Topics of several documents read as one text, and the way back from it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 from dokhae.documents.passage import Passage
 from dokhae.reading.answer import Answer, Support
@@ -10,36 +11,61 @@ from dokhae.reading.coreference import resolved
 from dokhae.search.facts import Fact
 
 
+class Placed(NamedTuple):
+    """An answer, its passage, and where it ends in that."""
+
+    answer: Answer
+    passage: Passage
+    end: int
+
+    def is_in(self, fact: Fact) -> bool:
+        return fact.start < self.end <= fact.end and fact.passage == self.passage
+
+
 @dataclass(frozen=True)
 class Joined:
-    passages: tuple[Passage, ...]
+    """Stretches of passages: each topic, after the title and headings above it."""
+
+    parts: tuple[tuple[Passage, int, int], ...]
 
     @classmethod
     def of(cls, facts: Iterable[Fact]) -> Self:
-        return cls(tuple(dict.fromkeys(fact.passage for fact in facts)))
+        parts = (
+            part
+            for topic in (fact.topic for fact in facts)
+            for part in (
+                (topic.passage, 0, topic.passage.body_start),
+                (topic.passage, topic.start, topic.end),
+            )
+        )
+        return cls(tuple(dict.fromkeys(parts)))
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return "".join(passage.text for passage in self.passages)
+        return "".join(passage.text[start:end] for passage, start, end in self.parts)
 
-    def place(self, start: int, end: int) -> tuple[Answer, Passage, int] | None:
-        """`text[start:end]` as an answer, its passage, and where it ends in that passage.
+    def place(self, start: int, end: int) -> Placed | None:
+        """Trace `text[start:end]` back. Of a span that runs over several parts, most is kept.
 
-        A title is not part of a document's text, so the same words are sought in the bodies.
+        A title is not in its document's text, so then the same words are sought in the topics.
         """
         words, at = self.text[start:end], 0
-        for passage in self.passages:
-            if start < at + len(passage.text):
-                break
-            at += len(passage.text)
-        places = [(passage, start - at, min(end - at, len(passage.text)))]
-        for other in (passage, *self.passages):
-            if (found := other.text.find(words, other.body_start)) >= 0:
-                places.append((other, found, found + len(words)))
-        for passage, first, last in places:
-            if q := passage.quote(first, last):
+        pieces, copies = [], []
+        for passage, first, last in self.parts:
+            low, high = max(first + start - at, first), min(first + end - at, last)
+            at += last - first
+            if low < high:
+                pieces.append((passage, low, high))
+            if (
+                first >= passage.body_start
+                and (found := passage.text.find(words, first, last)) >= 0
+            ):
+                copies.append((passage, found, found + len(words)))
+        pieces.sort(key=lambda piece: piece[1] - piece[2])
+        for passage, low, high in pieces + copies:
+            if q := passage.quote(low, high):
                 answer = Answer(q.text, 0, q.start, q.end, passage.source, q.page, q.evidence)
-                return resolved(answer, passage), passage, last
+                return Placed(resolved(answer, passage), passage, high)
         return None
 
 

@@ -29,7 +29,7 @@ def asking_word(words: list[str]) -> int | None:
 def rewritten(question: str, settled: str, remaining: str, name: str) -> str:
     """Put `name` for the run of words that the `settled` text has and the `remaining` one lacks."""
     words = _WORD.findall(nfc(question))
-    bare = [" ".join(stems(word)) for word in words]
+    bare = [" ".join(stems(word.removesuffix("'s"))) for word in words]
     keys, owners = terms(bare)
     sizes = np.maximum(np.bincount(owners, minlength=len(words)), 1)
     before, after = (

@@ -114,7 +114,7 @@ class _Search:
         new = {p: split_facts(p) for p in passages if p not in self._facts}
         self._facts |= new
         if facts := [fact for each in new.values() for fact in each]:
-            texts = [text for fact in facts for text in (fact.searched, fact.topic.text)]
+            texts = [text for fact in facts for text in (fact.searched, fact.topic.searched)]
             shares = self._results.shares(texts).reshape(len(facts), -1) / self._within_reach
             for fact, held in zip(facts, shares, strict=True):
                 joined = "".join(stems(fact.searched))
@@ -129,7 +129,7 @@ class _Search:
         named = title_share(fact.topic.titles, self._question)
         return [
             *(new[:count].sum(), new[count : 2 * count].sum(), own * first),
-            *(new[2 * count :].sum(), named == 1, named, fact.opens_topic),
+            *(new[2 * count :].sum(), named == 1, named, fact.start == fact.topic.start),
         ]
 
     def _bridges(self, chain: Chain) -> dict[str, float]:

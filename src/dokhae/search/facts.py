@@ -47,21 +47,29 @@ def title_share(titles: Iterable[str], text: str) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Topic:
-    """A run of sentences about one thing, which `titles` name. `text` has its headings too."""
+    """The sentences at `passage.text[start:end]`, which are about what `titles` name."""
 
+    passage: Passage
+    start: int
+    end: int
     titles: tuple[str, ...]
-    text: str
+
+    @cached_property
+    def searched(self) -> str:
+        return searched_text(self.passage, self.passage.text[self.start : self.end])
 
 
 @dataclass(frozen=True, eq=False)
 class Fact:
     """The sentence or table row at `passage.text[start:end]`."""
 
-    passage: Passage
+    topic: Topic
     start: int
     end: int
-    topic: Topic
-    opens_topic: bool
+
+    @property
+    def passage(self) -> Passage:
+        return self.topic.passage
 
     @cached_property
     def text(self) -> str:
@@ -97,14 +105,15 @@ def split_facts(passage: Passage) -> list[Fact]:
                 opening = sentence
             runs[-1].append((line.start() + start, line.start() + end))
     facts = []
-    for run in runs:
-        text = passage.text[run[0][0] : run[-1][1]]
+    for run, following in zip(runs, [*runs[1:], [(len(passage.text), 0)]], strict=False):
+        start, end = run[0][0], following[0][0]
+        text = passage.text[start:end]
         # A title that the text never uses, such as a file's name, says little of what it is about.
         described = len(runs) == 1 and not passage.rows and title_share(headings, folded(text)) > 0
         subject = None if described else _subject(passage.text[slice(*run[0])], passage.rows)
         titles = tuple(dict.fromkeys(filter(None, [subject, *headings])))
-        topic = Topic(titles, searched_text(passage, text))
-        facts += [Fact(passage, *span, topic, span == run[0]) for span in run]
+        topic = Topic(passage, start, end, titles)
+        facts += [Fact(topic, *span) for span in run]
     return facts
 
 
