@@ -14,6 +14,9 @@ import onnx
 from dokhae.reading.checkpoint import CHARACTER_HEAD, ROBERTA_FAMILY, Checkpoint
 from dokhae.reading.graph import Graph, Weights, ints
 from dokhae.reading.settings import Settings
+from dokhae.reading.windows import DEAD
+
+PROBE = "probe"
 
 _RENAMED = {
     r"^(bert|electra|roberta|distilbert)\.": "",
@@ -41,11 +44,14 @@ def is_bert_like(config: dict[str, Any]) -> bool:
 
 
 def build(checkpoint: Checkpoint, settings: Settings, *, int8: bool) -> onnx.ModelProto:
-    """`ids [T]`, `segments [T]`, `rows [R, 4]` -> `logits [R, 2]`, for start and end."""
+    """`ids [T]`, `segments [T]`, `rows [R, 4]` -> `logits [R, 2]`, for start and end.
+
+    A checkpoint with probes also takes `kept`: how many tokens go on after each probe.
+    """
     encoder = Encoder(checkpoint.weights(), checkpoint, int8=int8)
     x = encoder.embed()
     for layer in range(encoder.layers):
-        x = encoder.layer(x, layer)
+        x = encoder.narrow(encoder.layer(x, layer), layer)
     return encoder.finish(encoder.head(x, settings))
 
 
@@ -59,9 +65,13 @@ class Encoder(Graph):
         self._heads = config.get("num_attention_heads") or config["n_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._first_position = checkpoint.first_position
+        self._ids, self._rows = self.input("ids", ["T"]), self.input("rows", ["R", 4])
+        self._probes = [n for n in range(self.layers) if f"{PROBE}.{n}.weight" in weights]
+        self._kept = self.input("kept", [len(self._probes)]) if self._probes else ""
+        self._places = ""  # once tokens are dropped, the position of each that is left
 
     def embed(self) -> str:
-        ids, segments = self.input("ids", ["T"]), self.input("segments", ["T"])
+        ids, segments = self._ids, self.input("segments", ["T"])
         first = ints(self._first_position)
         positions = self.weight("embeddings.position_embeddings.weight")
         parts = [
@@ -84,12 +94,35 @@ class Encoder(Graph):
         wide = self.op("Gelu", self.linear(x, f"{name}.intermediate.dense", by_token=True))
         return self._add_back(x, wide, f"{name}.output", by_token=True)
 
+    def narrow(self, x: str, index: int) -> str:
+        """Keep the question, and the passage tokens that this layer's probe finds likeliest."""
+        if index not in self._probes:
+            return x
+        places = self._places or self._count(self._ids)
+        first = self.op("GatherND", self._rows, ints(1, 0))
+        last = self.op("Sub", self.op("Size", self._ids), np.int64(1))
+        pinned = self.op("Or", self.op("Less", places, first), self.op("Equal", places, last))
+        scores = self.op("MatMul", self.op("Squeeze", x, ints(0)), self._probe(index))
+        scores = self.op("Where", pinned, np.float32(np.inf), scores)
+        count = self.op("Gather", self._kept, ints(self._probes.index(index)))
+        best = self.op("TopK", scores, count)
+        self._places = self.op("Gather", places, best)
+        return self.op("Gather", x, best, axis=1)
+
     def head(self, x: str, settings: Settings) -> str:
         """The character head is `tok(h) + out(gelu(proj(h) + ch[c] + nx[c'] + pos[place]))`."""
-        rows = self.input("rows", ["R", 4])
-        token, *features = (self.op("Gather", rows, np.int64(i), axis=1) for i in range(4))
+        token, *features = (self.op("Gather", self._rows, np.int64(i), axis=1) for i in range(4))
         x = self.op("Squeeze", x, ints(0))
+        if not self._places:
+            return self._logits(x, token, features, settings)
+        nowhere = self.op("Expand", np.int64(-1), self.op("Shape", self._ids))
+        slots = self.op("ScatterElements", nowhere, self._places, self._count(self._places))
+        token = self.op("Gather", slots, token)
+        dropped = self.op("Unsqueeze", self.op("Less", token, np.int64(0)), ints(1))
+        logits = self._logits(x, token, features, settings)
+        return self.op("Where", dropped, np.float32(DEAD), logits)
 
+    def _logits(self, x: str, token: str, features: list[str], settings: Settings) -> str:
         def by_row(name: str) -> str:
             return self.op("Gather", self.linear(x, name, exact=True), token)
 
@@ -101,6 +134,12 @@ class Encoder(Graph):
         )
         refined = self.linear(self.op("Gelu", mixed), f"{CHARACTER_HEAD}.out", exact=True)
         return self.op("Add", by_row(f"{CHARACTER_HEAD}.tok"), refined)
+
+    def _probe(self, index: int) -> str:
+        return self.weight(f"{PROBE}.{index}.weight")
+
+    def _count(self, vector: str) -> str:
+        return self.op("Range", np.int64(0), self.op("Size", vector), np.int64(1))
 
     def _add_back(self, x: str, branch: str, name: str, *, by_token: bool = False) -> str:
         # Two operators, because the fused SkipLayerNormalization is five times slower on a CPU.

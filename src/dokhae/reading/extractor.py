@@ -1,7 +1,7 @@
 """Questions and passages to ranked spans: the one path of `ask`, `eval` and validation."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice, tee
 
@@ -53,7 +53,7 @@ class Extractor:
         tokenize = lru_cache(4)(self.windower.tokenize)  # a passage's questions come together
         pairs, ahead = tee((self.windower.question(q), tokenize(passage)) for q, passage in jobs)
         scored = self.backend.run(
-            self.windower.window(*pair, *tokens)
+            replace(self.windower.window(*pair, *tokens), narrowed=self.skim)
             for pair in ahead
             for tokens in self.windower.ranges(*pair)
         )

@@ -34,14 +34,15 @@ class Graph:
         return name
 
     def op(self, kind: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
-        """Add one operator. An array among `inputs` becomes a constant."""
+        """Add one operator. An array among `inputs` becomes a constant. TopK gives indices."""
         result = f"{kind}:{len(self._nodes)}"
         names = [
             value if isinstance(value, str) else self._store(f"{result}:{index}", value)
             for index, value in enumerate(inputs)
         ]
         domain = "com.microsoft" if kind in _RUNTIME_OPS else None
-        self._nodes.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
+        outputs = [f"{result}:values", result] if kind == "TopK" else [result]
+        self._nodes.append(helper.make_node(kind, names, outputs, domain=domain, **attributes))
         return result
 
     def weight(self, name: str) -> str:

@@ -18,9 +18,8 @@ from dokhae.errors import InputError
 from dokhae.reading.backend import Scored
 from dokhae.reading.checkpoint import CHARACTER_HEAD, Checkpoint
 from dokhae.reading.settings import Settings
-from dokhae.reading.windows import CHARACTER_BUCKETS, Window
+from dokhae.reading.windows import CHARACTER_BUCKETS, DEAD, Window
 
-DEAD = -1e4  # the logit of padding, and of white space under the character head
 _BATCH = 16
 _ATTENTION_DROPOUT = {"attention_probs_dropout_prob", "attention_dropout"}
 
@@ -98,12 +97,18 @@ class Network(nn.Module):
 
     def forward(self, ids: Tensor, segments: Tensor, rows: Tensor, mask: Tensor | None) -> Tensor:
         """`ids`, `segments`, `mask` are `[B, T]` and `rows` `[B, R, 4]`; logits are `[B, R, 2]`."""
+        return self.with_states(ids, segments, rows, mask, keep=False)[0]
+
+    def with_states(
+        self, ids: Tensor, segments: Tensor, rows: Tensor, mask: Tensor | None, keep: bool = True
+    ) -> tuple[Tensor, Sequence[Tensor]]:
+        """The logits, and the `[B, T, width]` output of the embeddings and of each layer."""
         extra = {"token_type_ids": segments} if self.segments else {}
-        output = self.model(input_ids=ids, attention_mask=mask, **extra)
+        output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=keep, **extra)
         if self.char_head:
-            logits: Tensor = self.char_head(output.last_hidden_state, rows)
-            return logits
-        return _by_row(torch.stack([output.start_logits, output.end_logits], -1), rows[..., 0])
+            return self.char_head(output.last_hidden_state, rows), output.hidden_states
+        logits = torch.stack([output.start_logits, output.end_logits], -1)
+        return _by_row(logits, rows[..., 0]), output.hidden_states
 
     def collate(
         self, windows: Sequence[Window], device: torch.device

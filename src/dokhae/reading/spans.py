@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dokhae.reading.windows import Ints, Window, code_points
+from dokhae.reading.windows import DEAD, Ints, Window, code_points
 
 _CANDIDATES = 32  # starts, and ends, that are paired in each window
 
@@ -74,7 +74,7 @@ def answered(spans: list[Span]) -> bool:
 
 
 def _top(gains: NDArray[np.float64], allowed: NDArray[np.bool_]) -> NDArray[np.intp]:
-    rows = np.flatnonzero(allowed)
+    rows = np.flatnonzero(allowed & (gains > DEAD / 2))
     return rows[np.argsort(-gains[rows], kind="stable")[:_CANDIDATES]]
 
 

@@ -5,6 +5,7 @@ the standard head, and its characters for the character head.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,9 +20,11 @@ Ints = NDArray[np.int64]
 
 QUESTION_TOKENS = 64
 CHARACTER_BUCKETS = 8192
+DEAD = -1e4  # the logit of a row that cannot be chosen, such as padding
 _SMALLEST_WINDOW = 16
+_KEPT_SHARES, _FEWEST_KEPT = np.array([0.55, 0.22, 0.12]), np.array([56, 40, 28])
 # The tokenizer needs a few hundred bytes a character, so long text reaches it in pieces.
-_PIECE = re.compile(r"(?s).{1,20000}(?:(?<=\S)(?= )|\Z)|.{1,20000}(?=\s)|.{1,20000}")
+PIECE = re.compile(r"(?s).{1,20000}(?:(?<=\S)(?= )|\Z)|.{1,20000}(?=\s)|.{1,20000}")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Window:
 
     `rows` is `[1 + n, 4]`: the position of the row's token and, for the character head, the
     character's bucket, the next one's, and its place in the token. `offsets` is `[n, 2]`: where
-    the rows after "no answer" stand in the passage.
+    the rows after "no answer" stand in the passage. A network with probes reads fewer and fewer
+    tokens of a `narrowed` window.
     """
 
     ids: Ints
@@ -47,6 +51,14 @@ class Window:
     rows: Ints
     offsets: Ints
     first: int
+    narrowed: bool = False
+
+    @property
+    def kept(self) -> Ints:
+        """How many tokens go on after each probe."""
+        read = len(self.ids) - self.first
+        counts = np.maximum(_KEPT_SHARES * read, _FEWEST_KEPT) if self.narrowed else [read] * 3
+        return self.first + np.minimum(counts, read).astype(np.int64)
 
     def label(self, span: tuple[int, int] | None) -> tuple[int, int]:
         """The first and last row of an answer. A window without all of it has "no answer"."""
@@ -97,9 +109,17 @@ class Windower:
             )
         _disarm_special_tokens(self._tokenizer)
 
-    def tokenize(self, text: str) -> Tokens:
+    def agrees_with(self, other: "Windower") -> bool:
+        """Whether this model can read the tokens of `other`'s windows, position for position."""
+        mine, theirs = (
+            (each._tokenizer.get_vocab(), len(each._before), len(each._between), len(each._after))
+            for each in (self, other)
+        )
+        return mine == theirs and self._room >= other._room
+
+    def tokenize(self, text: str, start: int = 0, end: int = sys.maxsize) -> Tokens:
         ids, offsets = [np.empty(0, np.int32)], [np.empty((0, 2), np.int32)]
-        for piece in _PIECE.finditer(text):
+        for piece in PIECE.finditer(text, start, end):
             encoding = self._tokenizer.encode(piece[0], add_special_tokens=False)
             ids.append(np.array(encoding.ids, np.int32))
             offsets.append(np.array(encoding.offsets, np.int32).reshape(-1, 2) + piece.start())

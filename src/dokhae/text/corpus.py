@@ -9,7 +9,7 @@ import lzma
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -50,12 +50,23 @@ def read_corpus(paths: StrPath | Iterable[StrPath]) -> Iterator[str]:
     """
     files, empty = corpus_files(paths), True
     for file in files:
-        for text in _texts(file):
+        for _, text in _texts(file):
             if text and not text.isspace():
                 empty = False
                 yield unicodedata.normalize("NFC", text)
     if empty:
         raise InputError(f"{files[0]}: the corpus holds no text; give one with some")
+
+
+def is_packed(path: Path) -> bool:
+    """Whether a file is compressed or JSON Lines, and so is a corpus rather than a document."""
+    return path.suffix.lower() in _OPENERS or _suffix(path) in _JSON
+
+
+def read_articles(path: Path) -> Iterator[tuple[str, str]]:
+    """`read_corpus` of one file, with each record's "title", or "" if it has none."""
+    for title, text in _texts(path):
+        yield unicodedata.normalize("NFC", title), unicodedata.normalize("NFC", text)
 
 
 def read_lines(file: BinaryIO, name: StrPath, cut: bool = False) -> Iterator[str]:
@@ -93,12 +104,12 @@ def _folder_files(folder: Path) -> list[Path]:
     return files
 
 
-def _texts(path: Path) -> Iterator[str]:
+def _texts(path: Path) -> Iterator[tuple[str, str]]:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             records = _suffix(path) in _JSON or (not _suffix(path) and file.peek(2)[:2] == b'{"')
             lines = read_lines(file, path, cut=not records)
-            yield from _records(lines, path) if records else lines
+            yield from _records(lines, path) if records else zip(repeat(""), lines)
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read ({cause}); check that the file is whole") from None
@@ -135,7 +146,7 @@ def _blocks(stream: Iterable[bytes], path: StrPath, cut_lines: bool) -> Iterator
         yield bytes(held)
 
 
-def _records(lines: Iterable[str], path: Path) -> Iterator[str]:
+def _records(lines: Iterable[str], path: Path) -> Iterator[tuple[str, str]]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -145,11 +156,15 @@ def _records(lines: Iterable[str], path: Path) -> Iterator[str]:
             raise InputError(
                 f'{path}: line {number} is not JSON; expected one {{"text": "..."}} a line'
             ) from None
-        if isinstance(record, dict):
-            record = next((v for k, v in record.items() if k.strip().lower() == "text"), None)
-        if not isinstance(record, str):
+        fields = record if isinstance(record, dict) else {"text": record}
+        fields = {key.strip().lower(): value for key, value in reversed(fields.items())}
+        if not isinstance(fields.get("text"), str):
             raise InputError(
                 f'{path}: line {number} has no "text" string; expected one {{"text": "..."}} a line'
             )
-        # Crawled text holds halves of emoji, as escapes that no encoding can write.
-        yield record.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        yield _whole(str(fields.get("title") or "")), _whole(fields["text"])
+
+
+def _whole(text: str) -> str:
+    """Crawled text holds halves of emoji, as escapes that no encoding can write."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

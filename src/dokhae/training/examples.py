@@ -33,10 +33,16 @@ class Split:
 
 
 def split_examples(
-    datasets: Sequence[Dataset], validation: Dataset | None, unanswerable: float, seed: int
+    datasets: Sequence[Dataset],
+    validation: Dataset | None,
+    unanswerable: float,
+    seed: int,
+    *,
+    spans: bool = True,
 ) -> Split:
-    examples = [example for dataset in datasets for example in _usable(_in_passages(dataset))]
-    if not any(example.span for example in examples):
+    """With `spans`, only answers that stand in their context are of use."""
+    examples = [e for dataset in datasets for e in _usable(_in_passages(dataset), spans)]
+    if spans and not any(example.span for example in examples):
         names = ", ".join(dataset.name for dataset in datasets) or "datasets"
         raise InputError(f"{names}: no answer occurs in its context; copy answers from it exactly")
     rng = random.Random(seed)
@@ -44,9 +50,7 @@ def split_examples(
         examples, held_out = _hold_out(examples, rng)
     else:
         validation.require_labels()
-        held_out = (
-            _usable(_in_passages(validation)) if validation.pages else list(validation.examples)
-        )
+        held_out = _usable(_in_passages(validation), spans and validation.pages is not None)
     examples += make_unanswerable(examples, unanswerable, rng)
     decoys = make_unanswerable(held_out, unanswerable, rng)
     return Split(examples, held_out, decoys, (validation or datasets[0]).metric)
@@ -84,8 +88,10 @@ def _in_passages(dataset: Dataset) -> Dataset:
     return Dataset(dataset.name, tuple(examples), dataset.metric)
 
 
-def _usable(dataset: Dataset) -> list[Example]:
+def _usable(dataset: Dataset, spans: bool) -> list[Example]:
     dataset.require_labels()
+    if not spans:
+        return list(dataset.examples)
     counts = Counter(example.placement for example in dataset.examples)
     for placement, count in counts.items():
         if placement in _NOTICES:

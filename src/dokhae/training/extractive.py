@@ -1,10 +1,7 @@
 """The extractive task: cross-entropy of the answer's first and last row in each window."""
 
 import hashlib
-import math
 import random
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,23 +14,19 @@ from dokhae.metrics import METRICS, score
 from dokhae.reading.checkpoint import CHARACTER_HEAD, Checkpoint
 from dokhae.reading.confidence import RIGHT_F1, fit_curve
 from dokhae.reading.extractor import Extractor
-from dokhae.reading.network import DEAD, Network
-from dokhae.reading.settings import FORMAT, KIND, NETWORK, TOKENIZER, Settings
+from dokhae.reading.network import Network
+from dokhae.reading.settings import FORMAT, KIND, NETWORK, Settings
 from dokhae.reading.spans import Span, answered
-from dokhae.reading.windows import Windower
-from dokhae.storage import MANIFEST, write_manifest
+from dokhae.reading.windows import DEAD, Window, Windower
+from dokhae.training.checkpoints import TOKENIZER_FILES, copy_tokenizer, publishing
 from dokhae.training.examples import Split
 from dokhae.training.samples import Sample, length_grouped, make_samples
-from dokhae.training.task import History, Task
+from dokhae.training.task import History, Task, count_parts
 
-_CPU_TOKENS = 1536  # at once; more is no faster, and activations take about 1 MB a token
-_CPU_PARTS = 4  # always, so that up to four processes draw the same dropout as one
-_TOKENIZER_FILES = ("tokenizer_config.json", "special_tokens_map.json")
+_CPU_PARTS = 4
 
 
 class ExtractiveTask(Task[list[Sample]]):
-    model: Network
-
     def __init__(
         self,
         checkpoint: Checkpoint,
@@ -41,16 +34,15 @@ class ExtractiveTask(Task[list[Sample]]):
         split: Split,
         batch_size: int,
         seed: int,
-        teacher: Checkpoint | None = None,
     ) -> None:
         self._checkpoint, self._reading, self._split = checkpoint, settings, split
         self._batch_size, self._seed = batch_size, seed
-        self._windower = Windower(checkpoint.tokenizer_json(), settings)
-        self._samples = make_samples(split.training, self._windower, seed)
+        self.windower = Windower(checkpoint.tokenizer_json(), settings)
+        self._samples = make_samples(split.training, self.windower, seed)
         if not any(sample.span for sample in self._samples):
             raise InputError(f"no answer fits in a window of {settings.window}; raise --window")
         torch.manual_seed(seed % 2**32)
-        self.model = Network(checkpoint, settings)
+        self.model = self.network = Network(checkpoint, settings)
         digest = hashlib.sha256()
         for example in split.training:
             digest.update(ascii((example.question, example.context, example.span)).encode())
@@ -72,20 +64,25 @@ class ExtractiveTask(Task[list[Sample]]):
     def parts(
         self, batch: list[Sample], device: torch.device, processes: int
     ) -> list[tuple[list[Sample], float]]:
-        count = processes
-        if device.type == "cpu":
-            count = max(count, _CPU_PARTS, math.ceil(len(batch) * len(batch[-1]) / _CPU_TOKENS))
-        parts = [batch[start::count] for start in range(min(count, len(batch)))]
+        count = count_parts(batch, device, processes, _CPU_PARTS)
+        parts = [batch[start::count] for start in range(count)]
         return [(part, len(part) / len(batch)) for part in parts]
 
     def loss(
         self, model: torch.nn.Module, batch: list[Sample], device: torch.device
     ) -> torch.Tensor:
-        windows = [self._windower.window(s.question, s.passage, s.start, s.stop) for s in batch]
-        labels = [window.label(sample.span) for window, sample in zip(windows, batch, strict=True)]
-        arguments, padding = self.model.collate(windows, device)
+        windows, labels = self.labelled(batch, device)
+        arguments, padding = self.network.collate(windows, device)
         logits = model(*arguments).float().masked_fill(padding, DEAD)
-        return cross_entropy(logits, torch.tensor(labels, device=device))
+        return cross_entropy(logits, labels)
+
+    def labelled(
+        self, batch: list[Sample], device: torch.device
+    ) -> tuple[list[Window], torch.Tensor]:
+        """The batch's windows, and `[B, 2]`: the rows where their answers start and end."""
+        windows = [self.windower.window(s.question, s.passage, s.start, s.stop) for s in batch]
+        labels = [window.label(sample.span) for window, sample in zip(windows, batch, strict=True)]
+        return windows, torch.tensor(labels, device=device)
 
     def rate_scale(self, name: str) -> float:
         # The head is small, and often new; at the encoder's rate it would hardly move.
@@ -113,23 +110,17 @@ class ExtractiveTask(Task[list[Sample]]):
             [measure(_best(e, spans), e.answers)["f1"] >= RIGHT_F1 for e, spans in read],
             prior=self._reading.curve,
         )
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".dokhae-") as scratch:
-            self.model.save(Path(scratch))
-            Path(scratch, TOKENIZER).write_text(self._checkpoint.tokenizer_json(), "utf-8")
-            for name in _TOKENIZER_FILES:
-                if (self._checkpoint.folder / name).exists():
-                    shutil.copyfile(self._checkpoint.folder / name, Path(scratch, name))
-            # While files of two runs could mix, the folder counts as unfinished.
-            write_manifest(folder, KIND, FORMAT)
-            for name in (NETWORK, f"{CHARACTER_HEAD}.safetensors", *_TOKENIZER_FILES):
-                (folder / name).unlink(missing_ok=True)
-            for file in Path(scratch).iterdir():
-                shutil.copymode(folder / MANIFEST, file)  # safetensors writes owner-only
-                file.replace(folder / file.name)
-        replace(self._reading, curve=curve, skim=False).save(folder)
+        stale = (NETWORK, f"{CHARACTER_HEAD}.safetensors", *TOKENIZER_FILES)
+        with publishing(folder, KIND, FORMAT, stale) as scratch:
+            self.network.save(scratch)
+            copy_tokenizer(self._checkpoint, scratch)
+        # A threshold that was tuned to the starting model's margins does not fit these.
+        replace(self._reading, curve=curve, skim=False, threshold=0.0, task="extractive").save(
+            folder
+        )
 
     def _read(self, examples: list[Example]) -> list[list[Span]]:
-        extractor = Extractor(self._windower, self.model)
+        extractor = Extractor(self.windower, self.network)
         return list(extractor.read((example.question, example.context) for example in examples))
 
 

@@ -1,0 +1,32 @@
+"""A trained reader as the files that ship: one int8 network with probes, and its tokenizer."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import onnx
+from probes import fit_probes
+from safetensors.numpy import save_file
+
+from dokhae.reading import bert
+from dokhae.reading.checkpoint import open_checkpoint
+from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER
+
+
+def package(model, questions, folder):
+    """`questions` are those to fit the probes on."""
+    checkpoint = open_checkpoint(model)
+    settings = replace(checkpoint.settings(), skim=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        weights = checkpoint.weights() | fit_probes(checkpoint, questions)
+        save_file(weights, Path(scratch, "model.safetensors"))
+        shutil.copy(checkpoint.folder / "config.json", scratch)
+        onnx.save(bert.build(open_checkpoint(scratch), settings, int8=True), folder / NETWORK)
+    for name in ("config.json", TOKENIZER):
+        content = json.loads((checkpoint.folder / name).read_bytes())
+        compact = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
+        (folder / name).write_text(compact + "\n", "utf-8")
+    shutil.copy(BUILT_IN / "tokenizer_config.json", folder)
+    settings.save(folder)

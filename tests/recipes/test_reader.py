@@ -1,0 +1,94 @@
+"""The recipe's small size, on made-up data and tiny stand-ins for the public checkpoints."""
+
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+
+import dokhae
+from dokhae.reading.settings import BUILT_IN
+
+KOREAN = (
+    "김민수는 1998년에 한빛회를 만들었다. 이영희는 2005년에 장학회를 세웠다. "
+    "회장의 임기는 2년으로 한다."
+)
+ENGLISH = (
+    "The old harbour was rebuilt by Anna Keller in 1921 after a long storm. "
+    "The first ferry from the harbour sailed to Norway in 1925 with 120 people on board. "
+    "A museum of the harbour was opened by Peter Lund in 1980 near the water."
+)
+
+
+@pytest.fixture
+def build(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "recipes" / "reader")
+    import build
+
+    return build
+
+
+@pytest.fixture
+def data(tmp_path):
+    korean = {
+        "김민수는 언제 한빛회를 만들었나?": "1998년",
+        "누가 장학회를 세웠나?": "이영희",
+        "누가 한빛회를 만들었나?": "김민수",
+        "이영희가 세운 것은?": "장학회",
+        "김민수가 만든 것은?": "한빛회",
+    }
+    english = {
+        "When did Anna Keller rebuild it?": "1921",
+        "Where did the first ferry sail?": "Norway",
+    }
+    labelled = ["kquad/train.json", "tydiqa_ko/train.json", "klue_mrc/train_part.json"]
+    files = dict.fromkeys(labelled, (KOREAN, korean))
+    files["squad/train-v1.1-subset.json"] = ENGLISH, english
+    for name, (context, questions) in files.items():
+        rows = [{"question": q, "context": context, "answer": a} for q, a in questions.items()]
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(json.dumps(rows))
+    (tmp_path / "wikipedia").mkdir()
+    for name, text in (("ko", KOREAN), ("en", ENGLISH)):
+        line = json.dumps({"title": "한빛회", "text": text}) + "\n"
+        (tmp_path / "wikipedia" / f"{name}.jsonl.xz").write_bytes(lzma.compress(line.encode() * 3))
+    return tmp_path
+
+
+def stand_in(folder, kind, width):
+    """A random encoder under an XLM-R-like tokenizer."""
+    sizes = {"num_hidden_layers": 6, "num_attention_heads": 2, "intermediate_size": 16}
+    config = transformers.AutoConfig.for_model(kind, vocab_size=27059, hidden_size=width, **sizes)
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    (folder / "tokenizer.json").write_bytes((BUILT_IN / "tokenizer.json").read_bytes())
+    return folder
+
+
+def test_the_small_size_builds_a_reader_and_resumes(build, data, tmp_path, tiny_checkpoint):
+    student = stand_in(tmp_path / "student", "bert", 16)
+    teachers = [stand_in(tmp_path / "teacher", "xlm-roberta", 24), tiny_checkpoint()]
+    work = tmp_path / "work"
+    arguments = [data, work, "--size", "small", "--student", student, "--teachers", *teachers]
+    build.main(list(map(str, arguments)))
+
+    reader = dokhae.Reader(work / "reader")
+    [answer] = reader.ask("누가?", KOREAN * 5, always_answer=True)
+    assert answer.text == (KOREAN * 5)[answer.start : answer.end]
+    assert json.loads((work / "reader" / "config.json").read_text())["vocab_size"] < 27059
+
+    stamps = {file: file.stat().st_mtime_ns for file in work.rglob("*")}
+    build.main(list(map(str, arguments)))
+    assert stamps == {file: file.stat().st_mtime_ns for file in work.rglob("*")}
+
+
+def test_frames_share_no_subject_with_the_near_miss_test(build):
+    import lexicon
+
+    lines = build.mixture.TEST.read_text("utf-8").splitlines()
+    tested = {subject for line in lines for subject in json.loads(line)["subjects"]}
+    trained = {word for rows, _ in lexicon.DOMAINS for row in rows for word in row}
+    assert tested
+    assert not tested & trained
