@@ -87,3 +87,12 @@ def test_bad_input_is_one_line(cli, tmp_path, monkeypatch, arguments):
     monkeypatch.chdir(tmp_path)
     result = cli("ask", WHO, *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+
+
+def test_choices_are_listed_with_their_probabilities(cli):
+    asked = ["ask", WHO, "--text", FACT, "--choice", "정조", "--choice", "세종"]
+    found = answers(cli(*asked, "--json"))
+    assert [(each["text"], each["start"]) for each in found] == [("세종", 6), ("정조", None)]
+    lines = cli(*asked).out.splitlines()
+    assert [line.split()[0] for line in lines] == ["세종", "훈민정음은", "정조"]
+    assert cli(*asked[:-2]).status == 2

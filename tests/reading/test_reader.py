@@ -149,6 +149,8 @@ def test_a_long_reason_is_whole_unless_limited(reader):
         ({"overlap": -1}, "overlap is -1"),
         ({"window": 4}, "window is 4"),
         ({"window": 600}, "at most 512"),
+        ({"beams": 4}, "not generative"),
+        ({"threshold": float("nan")}, "threshold is nan"),
         ({"threads": 0}, "threads is 0"),
         ({"precision": "int4"}, "int8 or fp32"),
         ({"device": "tpu"}, "cpu, cuda or cuda:N"),
@@ -174,3 +176,9 @@ def test_bad_questions(reader, question, options):
 def test_other_shapes_are_refused_rather_than_read(reader, pair):
     with pytest.raises(dokhae.InputError, match="cannot ask"):
         reader.ask_many([pair])
+
+
+def test_the_threshold_decides_no_answer():
+    assert dokhae.Reader(threshold=1000).ask(WHO, SEJONG) == []
+    assert dokhae.Reader(threshold=1000).ask(WHO, SEJONG, always_answer=True)[0].text == "세종"
+    assert dokhae.Reader(threshold=-1000).ask("대통령은 누구인가?", "사과는 빨갛다.")

@@ -49,6 +49,10 @@ def test_half_a_surrogate_pair_is_text(client):
         (ASKED | {"question": " \u200b"}, "question: is empty"),
         (ASKED | {"question": "왜" * 2001}, "at most 2000"),
         (ASKED | {"top_k": 0}, "top_k: "),
+        (ASKED | {"hops": 5}, "hops: "),
+        (ASKED | {"choices": ["a"]}, "choices: cannot choose among 1"),
+        (ASKED | {"choices": ["a"] * 17}, "at most 16"),
+        (ASKED | {"choices": ["a", "b" * 501]}, "at most 500"),
         (ASKED | {"context": ["a.txt"]}, "context: "),
         ({"question": WHO, "path": "a.txt"}, "path: Extra inputs"),
         ([ASKED], "the body: "),
@@ -128,12 +132,12 @@ def test_a_bad_upload_is_named(client, files, message):
 def test_an_upload_is_read_once_and_its_warnings_are_passed_on(client, monkeypatch):
     calls = []
 
-    def read(path):
+    def read(data, path):
         calls.append(path)
         logging.getLogger("dokhae.documents.pdf").warning("%s: 1 of 2 pages are images", path)
-        return dokhae.read_document(path)
+        return dokhae.Document(data.decode())
 
-    monkeypatch.setattr("dokhae.server.uploads.read_document", read)
+    monkeypatch.setattr("dokhae.server.uploads.parse_document", read)
     for who in ("세종", "세종", "정인지"):
         response = upload(client, [("scan.txt", f"훈민정음은 {who}이 만들었다.".encode())])
         assert best(response) == who
@@ -186,3 +190,14 @@ def test_health_and_openapi(client):
     assert list(schema["paths"]["/upload"]["post"]["requestBody"]["content"]) == [
         "multipart/form-data"
     ]
+
+
+def test_choices_and_hops_are_what_ask_prints(client, connect, cli, notice):
+    choices, flags = ["정조", "세종"], ["--choice", "정조", "--choice", "세종"]
+    served = connect(notice).post("/ask", json={"question": WHO, "choices": choices})
+    assert served.text + "\n" == cli("ask", WHO, notice, *flags, "--json").out
+    sent = upload(client, [("a.txt", FACT.encode())], choices=choices)
+    assert [answer["text"] for answer in sent.json()["answers"]] == ["세종", "정조"]
+    hopped = client.post("/ask", json=ASKED | {"hops": 2})
+    assert hopped.text + "\n" == cli("ask", WHO, "--text", FACT, "--hops", 2, "--json").out
+    assert hopped.json()["answers"][0]["support"][0]["text"] == FACT

@@ -179,3 +179,14 @@ def test_served_documents_behind_a_key(visit, start, notice):
     page.press("#key", "Enter")
     expect(page.locator("mark")).to_have_text("14일")
     expect(page.locator("#details")).to_contain_text("notice.txt")
+
+
+def test_an_answer_without_offsets_is_not_marked_in_the_text(visit):
+    place = dict.fromkeys(["start", "end", "source", "page"])
+    answer = {"text": "임금", "score": 0.8, **place, "evidence": FACT}
+    page = visit()
+    page.route("**/ask", lambda route: route.fulfill(json={"answers": [answer]}))
+    ask(page, WHO, f"봄이 왔다. {FACT}")
+    expect(page.locator("#unquoted")).to_be_visible()
+    assert (page.text_content("#best"), page.text_content("#passage")) == ("임금", FACT)
+    assert page.locator("mark").count() == 0

@@ -114,7 +114,8 @@ def _show(answers: list[Answer]) -> None:
         # A 5 is not to be marked inside a 15.
         marks = re.split(f"(?<![0-9A-Za-z](?=[0-9A-Za-z])){re.escape(words)}", evidence)
         marked = typer.style(words, fg="black", bg="yellow")
-        if evidence:
+        # The sentence behind a choice that it does not hold is shown once, not under each.
+        if evidence and (answer is answers[0] or answer.start is not None):
             typer.echo("  " + marked.join(marks), color=colour)
         for step, sentence in enumerate(answer.support, 1):
             source = f"  ({_short(sentence.source)})" if sentence.source else ""

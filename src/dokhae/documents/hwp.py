@@ -23,17 +23,10 @@ _PAGE_NUMBER = re.compile(r"\t ?\d{1,3}\s?$")
 
 
 def read_hwp(data: bytes, path: StrPath) -> Document:
-    if not Path(path).is_file():  # a pipe, and the library opens only files
-        with TemporaryDirectory() as folder:
-            (copy := Path(folder, "piped")).write_bytes(data)
-            return read_hwp(data, copy)
-    try:
-        parsed = Dochan(os.fspath(path), revision_mode="final").doc
-    except ValueError:
-        # Only HWP and HWPX have a final revision. Parse it anyway, to learn what it is.
-        parsed = Dochan(os.fspath(path)).doc
-        if parsed.source_format in ("doc", "xls", "ppt") and not parsed.errors:
-            raise Unreadable("is in an old Office format; save it as DOCX, PDF or CSV") from None
+    """`path` only names the file: an upload's name must not be opened."""
+    with TemporaryDirectory(prefix="dokhae-") as folder:  # the library opens only files
+        (copy := Path(folder, "copy")).write_bytes(data)
+        parsed = _parse(os.fspath(copy))
     # The library reports in Korean, and reads on: without this check, part would pass for all.
     if errors := " ".join(error for error in parsed.errors if error.startswith("ERR")):
         if re.search("암호|DRM|encrypt", errors):
@@ -46,6 +39,17 @@ def read_hwp(data: bytes, path: StrPath) -> Document:
     notes: list[Any] = []
     body = [e for section in parsed.sections for e in _content(section.elements, notes)]
     return lay_out(with_title([*body, *_content(notes, [])]))
+
+
+def _parse(file: str) -> Any:
+    try:
+        return Dochan(file, revision_mode="final").doc
+    except ValueError:
+        # Only HWP and HWPX have a final revision. Parse it anyway, to learn what it is.
+        parsed = Dochan(file).doc
+        if parsed.source_format in ("doc", "xls", "ppt") and not parsed.errors:
+            raise Unreadable("is in an old Office format; save it as DOCX, PDF or CSV") from None
+        return parsed
 
 
 def _content(parts: Iterable[Any], notes: list[Any]) -> Iterator[Element]:

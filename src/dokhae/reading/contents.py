@@ -11,6 +11,7 @@ from dokhae.text.normalize import nfc, normalize
 from dokhae.text.sentences import sentence_around
 
 if TYPE_CHECKING:
+    from dokhae.documents.passage import Passage, Quote
     from dokhae.search import Index
     from dokhae.search.collection import Collection
 
@@ -55,7 +56,7 @@ def checked_choices(choices: Sequence[str] | None) -> tuple[str, ...]:
         if not (isinstance(choice, str) and normalize(choice).text.strip()):
             raise InputError(f"a choice is {choice!r:.60}; give each as text that is not empty")
     if len(choices) == 1 or len(choices) > MOST_CHOICES:
-        raise InputError(f"the choices number {len(choices)}; give 2 to {MOST_CHOICES}")
+        raise InputError(f"cannot choose among {len(choices)}; give 2 to {MOST_CHOICES} choices")
     return choices
 
 
@@ -92,3 +93,8 @@ def answer_at(document: Document, start: int, end: int, score: float = 0.0) -> A
     page = bisect_right(document.pages, start) or None
     text, evidence = document.text[start:end], document.text[low:high]
     return Answer(text, score, start, end, document.source, page, evidence)
+
+
+def answer_from(passage: "Passage", quote: "Quote", score: float = 0.0) -> Answer:
+    place = quote.start, quote.end, passage.source, quote.page
+    return Answer(quote.text, score, *place, quote.evidence)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dokhae.documents import Document
 from dokhae.reading.answer import Answer
-from dokhae.reading.contents import Asked, Contents, Readable, answer_at, is_short_text
+from dokhae.reading.contents import Asked, Contents, Readable, answer_at, answer_from, is_short_text
 from dokhae.reading.coreference import resolved
 from dokhae.reading.extractor import Extractor
 
@@ -37,13 +37,7 @@ def rank(
         from dokhae.reading.collection import read_collection
 
         found = read_collection(extractor, question, readable, max_length)
-        best = (
-            resolved(
-                Answer(q.text, 0, q.start, q.end, c.passage.source, q.page, q.evidence), c.passage
-            )
-            for c in found
-            if (q := c.quote)
-        )
+        best = (resolved(answer_from(c.passage, c.quote), c.passage) for c in found if c.quote)
         yield _different(best, [candidate.margin for candidate in found], top_k)
 
 

@@ -8,16 +8,22 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from dokhae.reading.answer import MAX_ANSWER_LENGTH
 from dokhae.reading.asking import Reply
+from dokhae.reading.contents import checked_choices
 from dokhae.text.normalize import normalize
 
 BATCH = 1000
 QUESTION_LENGTH = 2000
+CHOICES, CHOICE_LENGTH, HOPS = 16, 500, 4
 
 
 def _written(question: str) -> str:
     if not normalize(question).text.strip():
         raise ValueError("is empty; write one")
     return question
+
+
+def _offered(choices: list[str] | None) -> list[str]:
+    return list(checked_choices(choices))
 
 
 class Options(BaseModel):
@@ -28,13 +34,21 @@ class Options(BaseModel):
         Field(max_length=QUESTION_LENGTH, examples=["훈민정음은 누가 만들었나?"]),
         AfterValidator(_written),
     ]
-    top_k: int = Field(1, ge=1, le=100, description="How many different answers to give.")
+    choices: Annotated[
+        list[Annotated[str, Field(max_length=CHOICE_LENGTH)]] | None,
+        Field(max_length=CHOICES, description="The possible answers; each gets a probability."),
+        AfterValidator(_offered),
+    ] = None
+    hops: int = Field(1, ge=1, le=HOPS, description="How many documents the answer may rest on.")
+    top_k: int | None = Field(
+        None, ge=1, le=100, description="How many answers to give; by default 1, or every choice."
+    )
     always_answer: bool = Field(False, description='Answer even if "no answer" is likelier.')
     max_answer_length: int = Field(MAX_ANSWER_LENGTH, ge=1, le=10_000, description="Characters.")
 
     @property
     def keywords(self) -> dict[str, Any]:
-        return self.model_dump(include={"top_k", "always_answer", "max_answer_length"})
+        return self.model_dump(include={"hops", "top_k", "always_answer", "max_answer_length"})
 
 
 class Question(Options):

@@ -4,10 +4,10 @@ import logging
 import os
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 from fastapi import HTTPException
 
@@ -19,6 +19,7 @@ from dokhae.reading.asking import index_among, open_paths
 from dokhae.reading.contents import SHORT_TEXT
 from dokhae.reading.reader import Reader
 from dokhae.search import Index
+from dokhae.server.schema import Question
 from dokhae.storage import MANIFEST, StrPath
 
 log = logging.getLogger(__name__)
@@ -37,19 +38,16 @@ class Served:
         self._next_check = 0.0
         self._open()
 
-    def ask(
-        self, questions: list[str], reader: Reader, options: dict[str, Any]
-    ) -> list[list[Answer]]:
-        try:
+    def ask(self, asked: list[Question], reader: Reader) -> list[list[Answer]]:
+        """The questions have the same options."""
+        with _unavailable():
             contents = self._current()
-            if isinstance(contents, list) and sum(len(d.text) for d in contents) > SHORT_TEXT:
-                reader = self._keeper
-            return reader.ask_many([(q, contents) for q in questions], **options)
-        except InputError as error:
-            log.error("%s", error)
-            raise HTTPException(
-                503, "the served documents cannot be read; the server's log has the cause"
-            ) from None
+        if isinstance(contents, list) and sum(len(d.text) for d in contents) > SHORT_TEXT:
+            reader = self._keeper
+        # An index reads its files as it searches. Other refusals are about the question.
+        with _unavailable() if isinstance(contents, Index) else nullcontext():
+            items = [(each.question, contents, each.choices) for each in asked]
+            return reader.ask_many(items, **asked[0].keywords)
 
     def _current(self) -> list[Document] | Index:
         with self._lock:
@@ -72,8 +70,20 @@ class Served:
             files = find_files(self._paths)
         versions |= _versions(files)
         contents = open_paths(files or self._paths)
-        self._keeper.ask("?", contents)  # so that no client waits for the search terms
+        self._keeper._readable(contents)  # so that no client waits for the search terms
         self._contents, self._versions = contents, versions
+
+
+@contextmanager
+def _unavailable() -> Iterator[None]:
+    """The cause names the server's files, so it is for the log."""
+    try:
+        yield
+    except InputError as error:
+        log.error("%s", error)
+        raise HTTPException(
+            503, "the served documents cannot be read; the server's log has the cause"
+        ) from None
 
 
 def _folders(paths: Sequence[StrPath]) -> Iterator[str]:

@@ -2,21 +2,19 @@
 
 import hashlib
 import logging
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fastapi import UploadFile
 
-from dokhae.documents import Document, read_document
+from dokhae.documents import Document
+from dokhae.documents.files import parse_document
+from dokhae.documents.limits import FILE_BYTES
 from dokhae.errors import InputError
 
 _NAME_LENGTH = 255
-_SUFFIX = re.compile(r"\.[A-Za-z]{1,8}\Z")
 
 
 @dataclass(frozen=True)
@@ -49,14 +47,10 @@ class Uploads:
 
 
 def _read(name: str, data: bytes) -> tuple[Document, list[str]]:
-    with TemporaryDirectory(prefix="dokhae-") as folder, _warnings() as warnings:
-        path = Path(folder, "upload" + "".join(_SUFFIX.findall(name)))
-        path.write_bytes(data)
-        try:
-            document = read_document(path)
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), name)) from None
-    return replace(document, source=name), [line.replace(str(path), name) for line in warnings]
+    if len(data) > FILE_BYTES:
+        raise InputError(f"{name}: is over the limit of {FILE_BYTES >> 20:,} MiB; split it")
+    with _warnings() as warnings:
+        return replace(parse_document(data, name), source=name), warnings
 
 
 @contextmanager

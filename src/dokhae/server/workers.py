@@ -38,7 +38,7 @@ class Workers:
         if self._size > 1 and options.get("device", "cpu") == "cpu":
             self._narrow = Reader(model, threads=1, **options)
         for reader in (self._wide, self._narrow):
-            reader.ask("?", "?")  # loads the network
+            reader.ask("?", "?", choices=["1", "2"])  # loads the network, of any kind
         self._served = Served(paths, self._wide) if paths else None
         self._uploads = Uploads()
         self._pool = ThreadPoolExecutor(self._size, "dokhae")
@@ -46,6 +46,8 @@ class Workers:
     async def ask(self, questions: Sequence[Question]) -> list[Reply]:
         if self._served is None and any(each.context is None for each in questions):
             raise InputError("context: is missing, and the server has no documents; send one")
+        if self._wide._chooses and not all(each.choices for each in questions):
+            raise InputError("choices: is missing, and the model needs them; send some")
         found: list[list[Answer]] = []
         for start in range(0, len(questions), _TURN):
             found += await self._run(self._ask, questions[start : start + _TURN])
@@ -69,15 +71,17 @@ class Workers:
         found: list[list[Answer]] = []
         for (keywords, bare), run in groupby(questions, lambda q: (q.keywords, q.context is None)):
             if bare and self._served:
-                found += self._served.ask([each.question for each in run], self._reader, keywords)
+                found += self._served.ask(list(run), self._reader)
             else:
-                pairs = [(each.question, each.context or "") for each in run]
-                found += self._reader.ask_many(pairs, **keywords)
+                items = [(each.question, each.context or "", each.choices) for each in run]
+                found += self._reader.ask_many(items, **keywords)
         return found
 
     def _ask_files(self, upload: Upload) -> UploadReply:
         read = self._uploads.read(upload.files)
-        answers = self._reader.ask(upload.question, read.documents, **upload.keywords)
+        answers = self._reader.ask(
+            upload.question, read.documents, choices=upload.choices, **upload.keywords
+        )
         wanted = {answer.source for answer in answers if upload.with_text}
         texts = {each.source or "": each.text for each in read.documents if each.source in wanted}
         return UploadReply(upload.question, answers, read.warnings, texts)

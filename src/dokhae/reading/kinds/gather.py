@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from dokhae.documents import Document
 from dokhae.documents.passage import Passage
 from dokhae.reading.answer import Answer
-from dokhae.reading.contents import Readable, answer_at
+from dokhae.reading.contents import Readable, answer_at, answer_from
 from dokhae.reading.kinds.words import content_words, words_of
 from dokhae.text.normalize import normalize
 
@@ -35,8 +35,8 @@ class Gathered:
         part, start, end = self._place(start, end)
         if isinstance(part, Document):
             return answer_at(part, start, end, score)
-        q = part.quote(start, end)
-        return q and Answer(q.text, score, q.start, q.end, part.source, q.page, q.evidence)
+        quote = part.quote(start, end)
+        return quote and answer_from(part, quote, score)
 
     def is_heading(self, start: int, end: int) -> bool:
         part, start, _ = self._place(start, end)

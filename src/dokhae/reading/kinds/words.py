@@ -17,6 +17,7 @@ from dokhae.text.sentences import sentence_spans
 Floats = NDArray[np.float64]
 
 WORD = re.compile(r"[가-힣]+|\d+(?:[.,]\d+)*|[^\W\d_가-힣]+(?:['’][a-z]{1,2}\b)?")
+_MOST_STEMS = 256  # of a question or a choice; each costs an array as long as the passage
 _ENDING = re.compile(
     r"(?<=.)(?:"
     r"(?:에서|에게|으로|부터|까지|보다|처럼|에|로)[는도의]?|[은는을를의와과도이가]"
@@ -63,7 +64,7 @@ def stem(word: str) -> str:
 def content_words(text: str) -> list[str]:
     """The different stems of `text`, less question words, pronouns, auxiliaries and the like."""
     words = [word for word in WORD.findall(text) if not _EMPTY.fullmatch(word.lower())]
-    return list(dict.fromkeys(map(stem, words)))
+    return list(dict.fromkeys(map(stem, words)))[-_MOST_STEMS:]
 
 
 def _pairs(word: str) -> list[str]:

@@ -37,6 +37,7 @@ export function showReply(reply, textOf, guessed, guess) {
   const passage = element("div", { id: "passage", tabIndex: 0, role: "region" });
   passage.ariaLabel = words.passage;
   const place = line("quiet", "");
+  const unquoted = element("p", { id: "unquoted", className: "error" }, words.unquoted);
 
   const answers = [best, ...others];
   const buttons = answers.map((answer) =>
@@ -51,8 +52,11 @@ export function showReply(reply, textOf, guessed, guess) {
     place.textContent = [answer.source, answer.page && words.page(answer.page)]
       .filter(Boolean)
       .join(", ");
-    const text = textOf(answer);
+    // A generated answer may not be in the text, and then has no offsets.
+    const text = answer.start === null ? undefined : textOf(answer);
     passage.replaceChildren(...(text === undefined ? inEvidence(answer) : inText(text, answer)));
+    unquoted.hidden = answer.start !== null;
+    passage.hidden = !passage.textContent;
     const mark = passage.querySelector("mark");
     if (mark) passage.scrollTop = mark.offsetTop - passage.clientHeight / 2;
   }
@@ -63,7 +67,7 @@ export function showReply(reply, textOf, guessed, guess) {
     ...(guessed ? [line("error", words.guessed)] : []),
     ...warnings,
   );
-  details.replaceChildren(place, passage);
+  details.replaceChildren(unquoted, place, passage);
   if (others.length) {
     const choices = element("div", { id: "choices" }, ...buttons);
     details.append(element("h2", {}, words.candidates), choices);
