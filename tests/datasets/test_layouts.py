@@ -70,7 +70,9 @@ def test_refusals(load, fields, message):
         load([ASKED | fields])
 
 
-@pytest.mark.parametrize(("end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
+@pytest.mark.parametrize(
+    ("end", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig"), ("\r", "utf-16")]
+)
 def test_mctest(load, tmp_path, end, encoding):
     assert not load(STORY + end, "mc.dev.tsv", encoding).examples[0].labelled
     (tmp_path / "mc.dev.ans").write_bytes(f"A\tD\tB\tA{end}".encode(encoding))
@@ -113,7 +115,8 @@ def test_copa(load, content):
     ],
 )
 def test_boolq(load, record, choices, answer):
-    (example,) = load([record]).examples
+    example, blank = load([record, ASKED | {"answer": ""}]).examples
+    assert not blank.labelled
     assert (example.choices, example.answers, example.span) == (choices, (answer,), None)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dokhae.datasets.example import PARAGRAPH_BREAK, Paragraph
-from dokhae.datasets.fields import SCORER, TITLED, Fields, is_true, listed, named
+from dokhae.datasets.fields import SCORER, TITLED, Fields, listed, named
 from dokhae.errors import InputError
 from dokhae.text.normalize import normalize
 
@@ -52,15 +52,15 @@ def to_plain(record: object, where: str) -> Fields:
 
 def are_yes_no(records: Sequence[Fields]) -> bool:
     """Whether this is BoolQ: no record has choices, and each answer is true or false."""
-    return all(
-        "choices" not in fields
-        and (
-            str(fields["answer"]).strip().lower() in ("true", "false")
-            if "answer" in fields
-            else "paragraph" in fields and fields.get("label") in (0, 1, "0", "1")
-        )
-        for fields in records
-    )
+    verdicts = {"" if "choices" in fields else _verdict(fields) for fields in records} - {None}
+    return bool(verdicts) and verdicts <= {"true", "false"}
+
+
+def _verdict(fields: Fields) -> str | None:
+    if "paragraph" in fields and "label" in fields and "answer" not in fields:
+        return {"0": "false", "1": "true"}.get(str(fields["label"]))
+    answer = fields.get("answers", fields.get("answer"))
+    return None if answer is None else str(answer).strip().lower() or None
 
 
 def yes_and_no(question: str) -> tuple[str, str]:
@@ -69,7 +69,7 @@ def yes_and_no(question: str) -> tuple[str, str]:
 
 def as_yes_no(fields: Fields) -> Fields:
     yes, no = yes_and_no(str(fields.get("question")))
-    answer = yes if is_true(fields.get("answer", fields.get("label"))) else no
+    answer = {"true": yes, "false": no}.get(_verdict(fields) or "")
     return fields | {"choices": [yes, no], "answer": answer}
 
 

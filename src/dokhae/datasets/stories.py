@@ -10,14 +10,15 @@ from dokhae.errors import InputError
 from dokhae.text.files import read_text
 from dokhae.text.tables import read_rows
 
-_MCTEST_QUESTION = re.compile(r'[\t,;]"?(?:one|multiple): ')
+_MCTEST_QUESTION = re.compile(r'[\t,;]"?(?:one|multiple): ', re.IGNORECASE)
 _MCTEST_KINDS = {"one": "one-sentence", "multiple": "multi-sentence"}
 _MCTEST_CELLS = 3 + 4 * 5  # id, properties and story; then four questions, each with four choices
 _CBT_START = re.compile(r"\s*1 [^\r\n]*[\r\n]+(?:\d+ [^\r\n]*[\r\n]+){0,99}?\d+ [^\r\n]*XXXXX")
 
 
 def is_mctest(text: str) -> bool:
-    return len(_MCTEST_QUESTION.findall(text[:50_000].lstrip().partition("\n")[0])) == 4
+    lines = re.split("[\r\n]+", text[:50_000])[:5]
+    return any(len(_MCTEST_QUESTION.findall(line)) == 4 for line in lines)
 
 
 def mctest_records(text: str, name: str) -> Iterator[tuple[str, Fields]]:
@@ -40,7 +41,7 @@ def mctest_records(text: str, name: str) -> Iterator[tuple[str, Fields]]:
                 "question": question,
                 "context": story,
                 "choices": choices,
-                "kind": _MCTEST_KINDS.get(kind.strip()),
+                "kind": _MCTEST_KINDS.get(kind.strip().lower()),
             }
             if keys:
                 record["answer"] = choices["ABCD".index(keys[index][number])]

@@ -147,13 +147,18 @@ def fit(
         others = folds != fold
         limits[~others] = best_threshold(margins[others], gains[others], before)
     new, old = (100 * np.where(margins > each, answered, silent) for each in (limits, before))
+    low, high = mean_interval((new - old).tolist())
     return Tuning(
-        best_threshold(margins, gains, before),
-        before,
-        *(float(each.mean()) for each in (new, old, new - old)),
-        *mean_interval((new - old).tolist()),
-        *(100 * float(each.mean()) for each in (answered, silent)),
-        len(margins),
+        threshold=best_threshold(margins, gains, before),
+        threshold_before=before,
+        f1=float(new.mean()),
+        f1_before=float(old.mean()),
+        gain=float((new - old).mean()),
+        gain_low=low,
+        gain_high=high,
+        f1_always_answer=100 * float(answered.mean()),
+        f1_never_answer=100 * float(silent.mean()),
+        total=len(margins),
     )
 
 

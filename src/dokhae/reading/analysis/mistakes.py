@@ -90,8 +90,8 @@ def _card(case: Case) -> str:
         "Predicted": f'<mark class="predicted">{_text(answer.text)}</mark>'
         if answer
         else "<i>no answer</i>",
-        "Choices": " · ".join(map(_text, example.choices)),
-        "Chain": " → ".join(_text(link.text) for link in answer.support) if answer else "",
+        "Choices": "<br>".join(f"○ {_text(choice)}" for choice in example.choices),
+        "Chain": "<br>→ ".join(_text(link.text) for link in answer.support) if answer else "",
     }
     passage = _passage(example, answer) or (_text(answer.evidence) if answer else "")
     return (
