@@ -76,7 +76,8 @@ class Noise:
         tokens[order[:masked]] = mask_id
         kept = np.ones(others, bool)
         kept[order[masked : masked + deleted]] = False
-        return np.insert(tokens, gaps, mask_id)[np.insert(kept, gaps, True)]
+        noised: Ids = np.insert(tokens, gaps, mask_id)[np.insert(kept, gaps, True)]
+        return noised
 
 
 def _permute(tokens: Ids, starts: Ids, share: float, rng: np.random.Generator) -> Ids:

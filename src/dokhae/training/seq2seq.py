@@ -73,7 +73,7 @@ class Seq2SeqTask(Task[list[ItemT]]):
         config = self.model.config
         config.decoder_start_token_id = start_token(config)
         ids = {name: getattr(config, name, None) for name in _SPECIAL_IDS}
-        self.model.generation_config = GenerationConfig(**ids)  # type: ignore[no-untyped-call]
+        self.model.generation_config = GenerationConfig(**ids)
         with quiet():
             self.model.save_pretrained(folder)
 
