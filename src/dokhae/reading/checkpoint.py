@@ -3,8 +3,6 @@
 Only safetensors and JSON are opened. No pickle is loaded, and no code from a checkpoint is run.
 """
 
-import sys
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from tokenizers import implementations, processors
 
 from dokhae.errors import InputError, require_extra
+from dokhae.hub import download
 from dokhae.reading.cache import TRANSLATOR, stored_kind
 from dokhae.reading.generative import template
 from dokhae.reading.graph import read_weights
@@ -142,7 +141,7 @@ def open_checkpoint(model: StrPath | None, *, needs_head: bool = True) -> Checkp
         classes = "".join(_read_config(folder, name).get("architectures") or ["QuestionAnswering"])
         if needs_head and "QuestionAnswering" not in classes and not (folder / MANIFEST).exists():
             raise _no_head(name)
-        folder = _download(name, ["model*.safetensors*", f"{CHARACTER_HEAD}.safetensors"])
+        folder = download(name, ["model*.safetensors*", f"{CHARACTER_HEAD}.safetensors"])
     return Checkpoint(name, folder, _read_config(folder, name))
 
 
@@ -169,29 +168,7 @@ def find_config(model: StrPath | None) -> Path:
         return BUILT_IN
     if Path(model).is_file():
         raise InputError(f"{model}: is a file; give the model's folder, or a hub name")
-    return Path(model) if Path(model).is_dir() else _download(str(model), _SMALL_FILES)
-
-
-def _download(name: str, patterns: list[str]) -> Path:
-    from huggingface_hub import snapshot_download, utils
-
-    repository, _, revision = name.partition("@")
-    try:
-        utils.validate_repo_id(repository)
-    except ValueError:
-        raise InputError(f"{name}: is not a model folder; give a folder or a hub name") from None
-    try:
-        with nullcontext() if sys.stderr.isatty() else utils.disable_progress_bars():
-            found = snapshot_download(
-                repository, revision=revision or None, allow_patterns=patterns
-            )
-    except Exception as error:  # the hub's errors and its HTTP client's have no common base
-        cause = type(error.__cause__ or error).__name__
-        raise InputError(
-            f"{name}: is no folder here, and the Hugging Face hub did not give it ({cause}); "
-            "check the name and the connection"
-        ) from None
-    return Path(found)
+    return Path(model) if Path(model).is_dir() else download(str(model), _SMALL_FILES)
 
 
 def _read_config(folder: Path, name: str) -> dict[str, Any]:

@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 Job = tuple[str, Readable]
 
 _SURE = 0.7  # after an answer this likely, no more of a search's passages are read
-_ILLEGIBLE = 0.2  # the share of unknown tokens at which a text is likely in the wrong language
+_ILLEGIBLE = 0.12  # the share of unknown tokens at which a text is likely in the wrong language
 
 
 @dataclass

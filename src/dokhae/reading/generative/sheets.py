@@ -60,7 +60,11 @@ def make_sheets(prompter: Prompter, question: str, contents: Readable) -> list[S
     results = contents.search(question, _SEARCHED)
     sheets: list[Sheet] = []
     group: list[Passage] = []
+    seen: set[str] = set()
     for hit in results.hits:
+        if hit.passage.text in seen:
+            continue
+        seen.add(hit.passage.text)
         weight = hit.score / (results.hits[0].score or 1.0)
         if not results.short and weight < _LEAST_WEIGHT:
             break

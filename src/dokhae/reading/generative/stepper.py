@@ -37,7 +37,7 @@ class Stepper:
         self._cache_name = "cache" if renamed else "past_key_values"
         self._start = start_token(self._model.config)
         # A checkpoint's own settings are a summariser's: a least length, and no repeats.
-        self._model.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
+        self._model.generation_config = GenerationConfig(
             decoder_start_token_id=self._start, eos_token_id=prompter.end, pad_token_id=prompter.end
         )
 
@@ -98,11 +98,10 @@ class Stepper:
     def _encode(self, source: Sequence[int]) -> Any:
         return self._model.get_encoder()(input_ids=self._tensor(source))
 
-    def _next_logits(self, encoded: Any, first: Any, prefixes: Sequence[Prefix]) -> torch.Tensor:
+    def _next_logits(self, encoded: Any, first: Any, prefixes: Sequence[Prefix]) -> Any:
         """`[prefixes, vocabulary]`. `first` holds the source's keys and values, made only once."""
         if not prefixes[0]:  # the root, which is expanded alone
-            logits: torch.Tensor = first.logits[:, -1]
-            return logits
+            return first.logits[:, -1]
         cache = copy.deepcopy(first[self._cache_name])
         cache.batch_repeat_interleave(len(prefixes))
         # The decoder never looks ahead, so padding on the right needs no mask.

@@ -5,7 +5,6 @@ padding, and keeps an answer from depending on what else was asked.
 """
 
 import math
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -28,16 +27,22 @@ class Translator:
     def __init__(
         self, folder: Path, opening: Ids, end: int, *, precision: str, device: str, threads: int
     ) -> None:
-        self._folder, self._opening, self._end = folder, list(opening), end
+        self._opening, self._end = list(opening), end
         kind, _, index = device.partition(":")
-        self._threads = threads if kind == "cpu" else 1
-        self._options = {
-            "device": kind,
-            "device_index": int(index or 0),
-            "compute_type": "int8" if precision == "int8" else "float32",
-        }
-        self._pools: dict[int, Any] = {}
-        self._lock = threading.Lock()
+        try:
+            self._pool = ctranslate2.Translator(
+                str(folder),
+                kind,
+                device_index=int(index or 0),
+                compute_type="int8" if precision == "int8" else "float32",
+                inter_threads=threads if kind == "cpu" else 1,
+                # Threads that share a window spin as they wait: on a busy machine, for minutes.
+                intra_threads=1,
+            )
+        except (RuntimeError, ValueError) as error:
+            raise InputError(
+                f"{folder}: cannot be loaded ({error}); restore it, or delete it if it is cached"
+            ) from None
 
     def write(
         self, sources: Sequence[Ids], decoding: Decoding, limit: int
@@ -63,15 +68,14 @@ class Translator:
         The library encodes a source again for each target. `letters` differ in one token, after
         which nothing is left to choose, so that token's logits are had in a single pass.
         """
-        pool = self._pool(len(jobs))
         pending = []
         for source, targets in jobs:
             fork = _only_difference(targets) if letters else None
             if fork is None:
                 bodies = [_names(each[:-1]) for each in targets]  # the library adds the end
-                results = pool.score_batch([_names(source)] * len(bodies), bodies, **_ALONE)
+                results = self._pool.score_batch([_names(source)] * len(bodies), bodies, **_ALONE)
             else:
-                results = pool.translate_batch(
+                results = self._pool.translate_batch(
                     [_names(source)],
                     [_names(targets[0][:fork])],
                     beam_size=1,
@@ -93,7 +97,7 @@ class Translator:
     ) -> list[list[Hypothesis]]:
         if not sources:
             return []
-        pending = self._pool(len(sources)).translate_batch(
+        pending = self._pool.translate_batch(
             list(map(_names, sources)),
             [_names(self._opening)] * len(sources) if self._opening else None,
             length_penalty=length_penalty,
@@ -112,24 +116,6 @@ class Translator:
             ]
             for result in (each.result() for each in pending)
         ]
-
-    def _pool(self, count: int) -> Any:
-        """Several windows get a thread each, which scales best. A lone one shares the threads."""
-        workers = self._threads if count > 1 else 1
-        with self._lock:
-            if workers not in self._pools:
-                try:
-                    self._pools[workers] = ctranslate2.Translator(
-                        str(self._folder),
-                        inter_threads=workers,
-                        intra_threads=self._threads // workers,
-                        **self._options,
-                    )
-                except (RuntimeError, ValueError) as error:
-                    raise InputError(
-                        f"{self._folder}: cannot be loaded ({error}); delete it to convert again"
-                    ) from None
-            return self._pools[workers]
 
 
 def _only_difference(targets: Sequence[Ids]) -> int | None:
