@@ -81,12 +81,14 @@ def test_a_hub_name_loads_that_models_file_without_its_truncation(trained, tmp_p
     trained(kind="char").save(tmp_path / "t.json")
     theirs = tokenizers.Tokenizer.from_file(str(tmp_path / "t.json"))
     theirs.enable_truncation(4)
-    theirs.save(str(tmp_path / "t.json"))
-    files = {("some/model", "tokenizer.json"): tmp_path / "t.json"}
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *key: files[key])
+    theirs.save(str(tmp_path / "tokenizer.json"))
+    folders = {"some/model": tmp_path, "bare/model": tmp_path / "bare"}
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, **_: folders[name])
     assert len(load_tokenizer("some/model").encode(PASSAGE)) == len(PASSAGE) + 2
-    with pytest.raises(InputError, match="other/model: is not a file, and the hub"):
+    with pytest.raises(InputError, match="other/model: is no folder here, and the Hugging"):
         load_tokenizer("other/model")
+    with pytest.raises(InputError, match="bare/model: has no tokenizer"):
+        load_tokenizer("bare/model")
     with pytest.raises(InputError, match="check the path"):
         load_tokenizer("some/missing.json")
 

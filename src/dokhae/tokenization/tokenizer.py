@@ -10,6 +10,7 @@ from pathlib import Path
 import tokenizers
 
 from dokhae.errors import InputError
+from dokhae.hub import download
 from dokhae.storage import StrPath, replacing
 from dokhae.text.files import read_text
 from dokhae.tokenization.boundaries import mark_morphemes
@@ -153,7 +154,9 @@ def load_tokenizer(source: StrPath) -> Tokenizer:
     if path.is_dir():
         path /= FILE_NAME
     elif isinstance(source, str) and not path.exists() and _is_hub_name(source):
-        path = _download(source)
+        path = download(source, [FILE_NAME]) / FILE_NAME
+        if not path.exists():
+            raise InputError(f"{source}: has no {FILE_NAME} on the hub; name a model with one")
     definition = read_text(path)
     try:
         return Tokenizer(definition)
@@ -163,15 +166,3 @@ def load_tokenizer(source: StrPath) -> Tokenizer:
 
 def _is_hub_name(source: str) -> bool:
     return bool(_HUB_NAME.fullmatch(source)) and not source.lower().endswith(".json")
-
-
-def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, FILE_NAME))
-    except Exception as error:  # Its errors share no base class with those of its HTTP client.
-        raise InputError(
-            f"{name}: is not a file, and the hub gave no {FILE_NAME} for it "
-            f"({type(error).__name__}); check the name and the connection"
-        ) from None

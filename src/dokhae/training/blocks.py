@@ -12,7 +12,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from dokhae.errors import InputError
-from dokhae.reading.windows import PIECE as PIECE
+from dokhae.reading.windows import PIECE
 from dokhae.terminal import progress
 from dokhae.text.corpus import read_corpus
 from dokhae.text.normalize import normalize
