@@ -36,7 +36,7 @@ class Gathered:
         if isinstance(part, Document):
             return answer_at(part, start, end, score)
         quote = part.quote(start, end)
-        return quote and answer_from(part, quote, score)
+        return answer_from(part, quote, score) if quote else None
 
     def is_heading(self, start: int, end: int) -> bool:
         part, start, _ = self._place(start, end)
