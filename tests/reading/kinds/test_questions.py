@@ -166,6 +166,8 @@ def test_a_generative_models_likelihoods_become_probabilities_and_its_yes_gets_e
     assert jobs == [("___ likes plums.", STORY, ["Nina", "Omar"])]
     assert [(a.text, a.score) for a in chosen] == [("Omar", 0.75), ("Nina", 0.25)]
     assert (said.text, said.start, said.evidence) == ("no", None, REFUND)
+    written[0] = [dokhae.Answer("환불", 0.9, None, None)]
+    assert router.answer([checked(items[1])], Wanted(None, False, 100))[0][0].text == REFUND
 
 
 def test_in_a_table_the_cell_settles_it(reader, tmp_path):

@@ -79,7 +79,9 @@ class Router:
         return partial(reader_scores, model)
 
     def _settled(self, asked: Asked, read: list[Answer], wanted: Wanted) -> list[Answer]:
-        """The model's own answers, with evidence; without any, the sentence that settles it."""
+        """The model's own yes, no or alternative, with evidence; else the settling sentence."""
+        if not _ALTERNATIVES.search(asked.question):
+            read = [answer for answer in read if yesno.verdict_of(answer.text) is not None]
         if read and all(answer.evidence for answer in read):
             return read
         sentences = list(self._sentences(self._posed(asked), wanted.always_answer or bool(read)))

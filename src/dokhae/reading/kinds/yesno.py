@@ -46,10 +46,15 @@ class Sentence:
     verdict: Floats
 
 
+def verdict_of(text: str) -> bool | None:
+    """Whether `text` opens with a yes or a no; None if with neither."""
+    opening = re.split("[,.!]", text.lower())[0]
+    return next((verdict for verdict, words in _VERDICTS.items() if opening in words), None)
+
+
 def verdicts(question: str, choices: Sequence[str]) -> list[bool | None] | None:
     """Which choices mean yes and no; or None, unless there is one of each."""
-    meanings = {word: verdict for verdict, words in _VERDICTS.items() for word in words}
-    meant = [meanings.get(re.split("[,.!]", choice.lower())[0]) for choice in choices]
+    meant = list(map(verdict_of, choices))
     if meant == [None, None] and is_yes_no(question):  # 가능하다, 불가능하다
         meant = [is_negative(choice) == is_negative(question) for choice in choices]
     return meant if meant.count(True) == meant.count(False) == 1 else None
