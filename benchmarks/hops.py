@@ -1,12 +1,14 @@
-"""One hop against two on HotpotQA, and chains of up to four on invented Korean and English texts.
+"""One hop against two on HotpotQA, on Korean Wikipedia and on invented texts.
 
-    DOKHAE_DATA=... python benchmarks/hops.py hotpotqa|pooled|invented [QUESTIONS]
+    DOKHAE_DATA=... python benchmarks/hops.py hotpotqa|pooled|invented|wikipedia [QUESTIONS]
 
 `hotpotqa` asks each question of its own ten paragraphs. `pooled` asks it of all the sample's
-paragraphs at once. `invented` asks hops_questions.json, on which the weights were tuned.
+paragraphs at once. `invented` asks hops_questions.json, on which the weights were tuned, and
+`wikipedia` its other questions, of 7,787 Korean articles.
 """
 
 import json
+import lzma
 import sys
 import time
 from dataclasses import replace
@@ -14,7 +16,7 @@ from pathlib import Path
 
 from measure import data_folder
 
-from dokhae import Reader
+from dokhae import Document, Reader
 from dokhae.datasets import load_dataset
 from dokhae.metrics import score
 from dokhae.reading.evaluation import context_of, predict
@@ -50,19 +52,28 @@ def hotpotqa(reader, limit, pooled):
         report(hops, dataset, predictions, time.perf_counter() - began)
 
 
-def invented(reader):
-    own = json.loads(Path(__file__).with_name("hops_questions.json").read_text("utf-8"))
-    for hops in (1, 2, 3, 4):
+def count_right(reader, questions, context, most):
+    for hops in range(1, most + 1):
         right = 0
-        for _, question, gold in own["questions"]:
-            answers = reader.ask(question, own["documents"], hops=hops)
+        for _, question, gold in questions:
+            answers = reader.ask(question, context, hops=hops)
             right += bool(gold) and gold in answers[0].text if answers else not gold
-        print(f"{hops} hops: {right} of {len(own['questions'])}")
+        print(f"{hops} hops: {right} of {len(questions)}", flush=True)
+
+
+def wikipedia():
+    with lzma.open(data_folder() / "wikipedia/ko.jsonl.xz", "rt", encoding="utf-8") as file:
+        return [
+            Document(each["text"], each["url"], each["title"]) for each in map(json.loads, file)
+        ]
 
 
 if __name__ == "__main__":
     what, *count = sys.argv[1:]
+    own = json.loads(Path(__file__).with_name("hops_questions.json").read_text("utf-8"))
     if what == "invented":
-        invented(Reader())
+        count_right(Reader(), own["questions"], own["documents"], 4)
+    elif what == "wikipedia":
+        count_right(Reader(), own["wikipedia"], wikipedia(), 2)
     else:
         hotpotqa(Reader(), int(count[0]) if count else None, pooled=what == "pooled")

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from dokhae.documents.passage import Passage
 from dokhae.reading.answer import Answer, Support
+from dokhae.reading.contents import answer_from
 from dokhae.reading.coreference import resolved
 from dokhae.search.facts import Fact
 
@@ -63,9 +64,8 @@ class Joined:
                 copies.append((passage, found, found + len(words)))
         pieces.sort(key=lambda piece: piece[1] - piece[2])
         for passage, low, high in pieces + copies:
-            if q := passage.quote(low, high):
-                answer = Answer(q.text, 0, q.start, q.end, passage.source, q.page, q.evidence)
-                return Placed(resolved(answer, passage), passage, high)
+            if quote := passage.quote(low, high):
+                return Placed(resolved(answer_from(passage, quote), passage), passage, high)
         return None
 
 

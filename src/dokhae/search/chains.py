@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from dokhae.documents.passage import Passage
 from dokhae.search.collection import Searchable, searched_text
-from dokhae.search.facts import Fact, folded, mentions, split_facts, title_share
+from dokhae.search.facts import Fact, Topic, folded, mentions, split_facts, title_share
 from dokhae.search.terms import question_terms, stems
 
 FEATURES = {
@@ -36,6 +36,7 @@ WEIGHTS = np.array(list(FEATURES.values()))
 _HOP = 3.0  # what a further sentence must be worth
 _BEAM = 8
 _SEARCHED, _SEARCHED_BY_NAME, _NAMES = 12, 4, 12
+_COMMON_SHARE, _COMMON_COUNT = 0.005, 10  # of passages: a word in more is no name
 
 Floats = NDArray[np.float64]
 
@@ -77,6 +78,7 @@ class _Search:
         self._facts: dict[Passage, list[Fact]] = {}
         self._held: dict[Fact, Floats] = {}
         self._by_name = cache(self._search_name)
+        self._titles = cache(self._telling_titles)
         self._found = self._split([hit.passage for hit in self._results.hits])
 
     def extend(self, chain: Chain) -> list[Chain]:
@@ -126,11 +128,20 @@ class _Search:
         count, held = len(self._results.keys), self._held[fact]
         new = np.maximum(held - had, 0)
         own = held[:count].sum()
-        named = title_share(fact.topic.titles, self._question)
+        named = title_share(self._titles(fact.topic), self._question)
         return [
             *(new[:count].sum(), new[count : 2 * count].sum(), own * first),
             *(new[2 * count :].sum(), named == 1, named, fact.start == fact.topic.start),
         ]
+
+    def _telling_titles(self, topic: Topic) -> tuple[str, ...]:
+        """A topic's titles, less a subject such as 이름 that the question has by chance."""
+        if len(topic.titles) < 2 or not mentions(self._question, folded(topic.titles[0])):
+            return topic.titles
+        results = self._results
+        idf = results.idf[np.isin(results.keys, question_terms(topic.titles[0]))]
+        common = idf.max(initial=0) < np.log(min(1 / _COMMON_SHARE, results.total / _COMMON_COUNT))
+        return topic.titles[1:] if common else topic.titles
 
     def _bridges(self, chain: Chain) -> dict[str, float]:
         """The names by which `chain` may go on, and how rare each is, from 0 to 1."""
@@ -169,13 +180,13 @@ class _Search:
     ) -> tuple[str | None, list[float]]:
         """The bridge from `last` to `fact`, and the features of that step."""
         same = fact.topic is last.topic or (fact.passage == last.passage and fact.passage.head > 0)
-        titles = [t for t in fact.topic.titles if t not in last.topic.titles]
+        titles = [t for t in self._titles(fact.topic) if t not in last.topic.titles]
         asked = title_share(titles, self._question) == 1
         titles = [t for t in titles if not mentions(self._question, folded(t))]
         titled = [t for t in titles if mentions(last.words, folded(t))]
         shared = [name for name in rarity if mentions(fact.words, folded(name))]
         opening = [name for name in shared if fact.words.startswith(folded(name)[:-1])]
-        earlier = tuple(t for t in last.topic.titles if t not in fact.topic.titles)
+        earlier = tuple(t for t in self._titles(last.topic) if t not in fact.topic.titles)
         return next(iter(titled + opening + shared), None), [
             bool(titled or opening),
             title_share(titles, last.words),

@@ -47,7 +47,7 @@ class Results:
 
     def coverage(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """The share of the question's terms, weighted by idf, that each of `texts` has."""
-        return self.shares(texts).sum(1)
+        return np.asarray(self.shares(texts).sum(1))
 
     def shares(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """`[texts, keys]`: coverage, term by term. A stand-in counts by its similarity."""

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 Vectors: TypeAlias = "StrPath | WordVectors"
 
-WEIGHT = 0.5
+WEIGHT = 0.3
 _NEIGHBORS, _LEAST_SIMILARITY = 10, 0.5
 _MOST_WORDS = 32  # of a question
 
