@@ -20,6 +20,15 @@ import dokhae
 # This one has no trained answer head, which changes its answers and not its speed.
 MBERT = "google-bert/bert-base-multilingual-cased"
 DISTILBERT = "distilbert/distilbert-base-cased-distilled-squad"
+ELECTRA_SMALL = """
+import sys, transformers
+folder = sys.argv[1]
+config = transformers.ElectraConfig(vocab_size=35000)  # by default 12 layers of width 256
+transformers.ElectraForQuestionAnswering(config).save_pretrained(folder)
+transformers.PreTrainedTokenizerFast(
+    tokenizer_file=f"{folder}/tokenizer.json", cls_token="[CLS]", pad_token="[PAD]"
+).save_pretrained(folder)
+"""
 
 
 def pipeline(peer, model, pairs):
@@ -27,6 +36,14 @@ def pipeline(peer, model, pairs):
         json.dump(pairs, file)
         file.flush()
         return run(peer, Path(__file__).with_name("peer_pipeline.py"), model, file.name)
+
+
+def electra_small(peer, folder):
+    """Random weights in KoELECTRA-small-v3's shape, and a Korean vocabulary of its size."""
+    corpus, file = data_folder() / "wikipedia" / "ko.jsonl.xz", folder / "tokenizer.json"
+    run(DOKHAE, "tokenizer", "train", corpus, "--kind", "bpe", "--vocab-size", 35000, "-o", file)
+    run(peer, "-c", ELECTRA_SMALL, folder)
+    return folder
 
 
 def evaluate(label, dataset, *options):
@@ -45,9 +62,12 @@ def korquad(peer):
     dataset = data_folder() / "korquad1" / "dev_half.json"
     ours = evaluate("dokhae, KorQuAD dev half", dataset)
     sample = random.Random(0).sample(dokhae.load_dataset(dataset).examples, 120)
-    done = pipeline(peer, MBERT, [(example.question, example.context) for example in sample])
-    theirs = len(sample) / json.loads(done.out)["seconds"]
-    print(f"pipeline, multilingual BERT: {theirs:.2f} a second; dokhae is {ours / theirs:.1f}x")
+    pairs = [(example.question, example.context) for example in sample]
+    with tempfile.TemporaryDirectory() as folder:
+        peers = {"multilingual BERT": MBERT, "ELECTRA-small": electra_small(peer, Path(folder))}
+        for label, model in peers.items():
+            theirs = len(sample) / json.loads(pipeline(peer, model, pairs).out)["seconds"]
+            print(f"pipeline, {label}: {theirs:.2f} a second; dokhae is {ours / theirs:.1f}x")
 
 
 def scores(peer):

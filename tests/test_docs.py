@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
+PAGES = "reading choices hops evaluation report training synthesis pretraining migrating tutorial"
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reading.md", "docs/evaluation.md", "docs/training.md"]
+    "page", ["README.md", "README.ko.md", *(f"docs/{name}.md" for name in PAGES.split())]
 )
 def test_examples(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

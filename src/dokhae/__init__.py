@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from dokhae.documents import Document, read_document, read_documents
     from dokhae.metrics import Score, score
     from dokhae.reading.analysis.stats import Stats, stats
-    from dokhae.reading.answer import Answer
+    from dokhae.reading.answer import Answer, Support
     from dokhae.reading.evaluation import evaluate, predict
     from dokhae.reading.reader import Reader
     from dokhae.reading.tuning import Tuning, tune
@@ -31,6 +31,7 @@ __all__ = [
     "Reader",
     "Score",
     "Stats",
+    "Support",
     "Tuning",
     "evaluate",
     "load_dataset",
@@ -55,6 +56,7 @@ _MODULES = {
     "Reader": "reading.reader",
     "Score": "metrics",
     "Stats": "reading.analysis.stats",
+    "Support": "reading.answer",
     "Tuning": "reading.tuning",
     "evaluate": "reading.evaluation",
     "load_dataset": "datasets",

@@ -1,9 +1,11 @@
 """`dokhae predict`, `score`, `eval` and `tune`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import dokhae
 from dokhae.cli import options
@@ -11,6 +13,8 @@ from dokhae.reading.answer import MAX_ANSWER_LENGTH
 from dokhae.reading.generative.decoding import BUDGET, LENGTH_PENALTY
 
 app = typer.Typer()
+
+_RAY_ADDRESS = re.compile(r"auto|local|ray://.+|.+:\d+")
 
 DatasetFile = Annotated[
     Path, typer.Argument(help="A benchmark's own file, JSON Lines or CSV.", show_default=False)
@@ -30,11 +34,28 @@ Unit = Annotated[
 ]
 
 
-@app.command()
+class _BareRay(TyperCommand):
+    """Lets `--ray` stand without an address, which typer has no option for."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for at in (at for at, argument in enumerate(args) if argument == "--ray"):
+            if not _RAY_ADDRESS.fullmatch("".join(args[at + 1 : at + 2])):
+                args[at] = "--ray=local"
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_BareRay)
 def predict(
     context: typer.Context,
     dataset: DatasetFile,
     output: Output,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[ADDRESS]",
+            help="Read on Ray: on this machine, or at HOST:PORT, or auto for a running cluster.",
+        ),
+    ] = None,
     limit: Limit = None,
     hops: options.Hops = 1,
     always_answer: options.AlwaysAnswer = False,

@@ -69,13 +69,18 @@ def run(arguments: Sequence[str]) -> int:
     # Under a launcher, the first process speaks for all.
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     try:
-        return int(app(list(arguments) or ["--help"], "dokhae", standalone_mode=False) or 0)
+        status = app(list(arguments) or ["--help"], "dokhae", standalone_mode=False)
+        print(end="", flush=True)
+        return int(status or 0)
     except InputError as error:
         log.error("dokhae: %s", error)
         return 2
     except typer.TyperException as error:
         log.error("dokhae: %s Add --help for usage.", error.format_message())
         return 2
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         if error.errno in _BAD_PATH:
             log.error("dokhae: %.200s: %s; check the path", error.filename, error.strerror)

@@ -1,18 +1,19 @@
 """A reader's answers to a whole dataset, and their score."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from dokhae.datasets import Dataset, Example, load_dataset
+from dokhae.datasets.example import Page
 from dokhae.datasets.layouts import yes_and_no
 from dokhae.datasets.load import files_of
 from dokhae.documents import Document
-from dokhae.errors import InputError, require_positive
+from dokhae.errors import InputError, require_extra, require_positive
 from dokhae.metrics import Score
 from dokhae.metrics.facts import Fact
 from dokhae.metrics.predictions import Predictions
@@ -20,13 +21,14 @@ from dokhae.metrics.scoring import checked_metric, mark, summarize
 from dokhae.reading.answer import MAX_ANSWER_LENGTH, Answer
 from dokhae.reading.contents import Context
 from dokhae.reading.extractor import CHUNK
-from dokhae.reading.kinds.detect import is_yes_no
+from dokhae.reading.kinds.detect import is_yes_no, offers_alternatives
 from dokhae.reading.reader import Reader
 from dokhae.storage import StrPath, replacing
 from dokhae.terminal import progress
 
-_EITHER = re.compile(r"\bor\b|아니면|또는|혹은")
-_SLOW_CHUNK = 32  # questions between two steps of the progress bar, when each takes long
+_SMALL_CHUNK = 32  # questions, when each takes long or one core reads them all
+
+Chunk: TypeAlias = Sequence[Example] | Page
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Asking:
 def answer_examples(
     reader: Reader, examples: Sequence[Example], asking: Asking
 ) -> list[Answer | None]:
-    """Each example's best answer, or None. Arguments and result pickle, all but the reader."""
+    """Each example's best answer, or None."""
     found = reader.ask_many(
         [(example.question, context_of(example), _choices_of(example)) for example in examples],
         hops=asking.hops,
@@ -63,7 +65,7 @@ def context_of(example: Example) -> Context:
 def _choices_of(example: Example) -> tuple[str, ...]:
     """HotpotQA and MS MARCO want "yes" or "no" where `ask` would give the sentence that says so."""
     question = example.question
-    if example.paragraphs and is_yes_no(question) and not _EITHER.search(question):
+    if example.paragraphs and is_yes_no(question) and not offers_alternatives(question):
         return example.choices or yes_and_no(question)
     return example.choices
 
@@ -79,7 +81,8 @@ def predict(
 
     On a dataset whose questions all have answers, the reader always answers. `limit` keeps the
     first questions only. `model` is a `Reader`, or what one takes. Other options are `Reader`'s,
-    and `ask`'s `hops`, `always_answer` and `max_answer_length`.
+    and `ask`'s `hops`, `always_answer` and `max_answer_length`. `ray` is the address of a Ray
+    cluster to read on, or True for one on this machine.
     """
     require_positive(limit=limit)
     return _predict(load_dataset(dataset, enough=limit), output, limit, **options)[0]
@@ -123,6 +126,7 @@ def _predict(
     limit: int | None,
     *,
     model: StrPath | Reader | None = None,
+    ray: str | bool | None = None,
     hops: int = 1,
     always_answer: bool = False,
     max_answer_length: int = MAX_ANSWER_LENGTH,
@@ -134,9 +138,13 @@ def _predict(
     examples = dataset.examples[:limit]
     answers: list[Answer | None] = []
     with nullcontext() if output is None else replacing(output, files_of(dataset)) as file:
-        reader = model if isinstance(model, Reader) else Reader(model, **reader_options)
-        with progress("reading", len(examples)) as advance:
-            for answer in islice(_answers(reader, dataset, examples, asking), len(examples)):
+        size = _SMALL_CHUNK if hops > 1 or ray else CHUNK
+        parts = (examples[start : start + size] for start in range(0, len(examples), size))
+        found = _answers(
+            dataset.pages() if dataset.pages else parts, asking, model, ray, reader_options
+        )
+        with closing(found), progress("reading", len(examples)) as advance:
+            for answer in islice(found, len(examples)):
                 answers.append(answer)
                 advance(1)
         predictions = _predictions(examples, answers, with_facts=dataset.metric == "hotpotqa")
@@ -146,16 +154,30 @@ def _predict(
 
 
 def _answers(
-    reader: Reader, dataset: Dataset, examples: Sequence[Example], asking: Asking
-) -> Iterator[Answer | None]:
-    if dataset.pages:
+    chunks: Iterable[Chunk],
+    asking: Asking,
+    model: StrPath | Reader | None,
+    ray: str | bool | None,
+    options: dict[str, Any],
+) -> Generator[Answer | None, None, None]:
+    work = partial(_answer_chunk, asking=asking)
+    if ray:
+        require_extra("ray", "reading on Ray")
+        from dokhae.reading.cluster import spread
+
+        yield from spread(ray, model, options, work, chunks)
+        return
+    reader = model if isinstance(model, Reader) else Reader(model, **options)
+    for chunk in chunks:
+        yield from work(reader, chunk)
+
+
+def _answer_chunk(reader: Reader, chunk: Chunk, asking: Asking) -> Iterable[Answer | None]:
+    if isinstance(chunk, Page):
         from dokhae.reading.pages import answer_page
 
-        options = asking.hops, asking.max_answer_length
-        return chain.from_iterable(answer_page(reader, page, *options) for page in dataset.pages())
-    size = _SLOW_CHUNK if asking.hops > 1 else CHUNK
-    chunks = (examples[start : start + size] for start in range(0, len(examples), size))
-    return chain.from_iterable(answer_examples(reader, chunk, asking) for chunk in chunks)
+        return answer_page(reader, chunk, asking.hops, asking.max_answer_length)
+    return answer_examples(reader, chunk, asking)
 
 
 def _predictions(

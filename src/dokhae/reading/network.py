@@ -100,7 +100,7 @@ class Network(nn.Module):
         return self.with_states(ids, segments, rows, mask, keep=False)[0]
 
     def with_states(
-        self, ids: Tensor, segments: Tensor, rows: Tensor, mask: Tensor | None, keep: bool = True
+        self, ids: Tensor, segments: Tensor, rows: Tensor, mask: Tensor | None, *, keep: bool = True
     ) -> tuple[Tensor, Sequence[Tensor]]:
         """The logits, and the `[B, T, width]` output of the embeddings and of each layer."""
         extra = {"token_type_ids": segments} if self.segments else {}

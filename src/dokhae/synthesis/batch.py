@@ -34,7 +34,7 @@ class Batch:
         analysed = list(analyse("" if s.rows else s.text for s in self._sources))
         names = Names(sentence for sentences in analysed for sentence in sentences)
         for source, sentences in zip(self._sources, analysed, strict=True):
-            found = []
+            found: list[Question] = []
             if source.rows:
                 found += table_questions(source.text, source.title, self._rng)
                 for each in found:

@@ -24,6 +24,11 @@ _KOREAN_ASKS = re.compile(  # 누구나 and 언제든지 are "anyone" and "at an
 )
 
 
+def offers_alternatives(question: str) -> bool:
+    """Whether it asks "red or blue?", which has the form of a yes/no question."""
+    return bool(re.search(r"\bor\b|아니면|또는|혹은|(?:인가|[는은]가|나|까)요?[,?] ?\w", question))
+
+
 def is_yes_no(question: str) -> bool:
     """Whether it begins with an auxiliary, or ends as a Korean question and has no wh-word."""
     if _ENGLISH.match(question):

@@ -1,6 +1,5 @@
 """Sorting questions by kind, and answering each kind with what the model offers."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,15 +10,13 @@ from dokhae.reading.contents import Asked, Contents, Readable, Wanted
 from dokhae.reading.extractor import Extractor
 from dokhae.reading.kinds import cloze, yesno
 from dokhae.reading.kinds.choices import Posed, Scorer, choose, reader_scores
-from dokhae.reading.kinds.detect import BLANK, is_yes_no
+from dokhae.reading.kinds.detect import BLANK, is_yes_no, offers_alternatives
 from dokhae.reading.kinds.gather import gather
 from dokhae.reading.kinds.head import head_scores
 from dokhae.text.normalize import normalize
 
 if TYPE_CHECKING:
     from dokhae.reading.generative.generator import Generator
-
-_ALTERNATIVES = re.compile(r"\bor\b|아니면|또는|혹은|(?:인가|[는은]가|나|까)요?[,?] ?\w")
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Router:
         return bool(
             not is_yes_no(question)
             or BLANK.search(question)
-            or _ALTERNATIVES.search(question)
+            or offers_alternatives(question)
             or not isinstance(self.model, Extractor)
         )
 
@@ -80,7 +77,7 @@ class Router:
 
     def _settled(self, asked: Asked, read: list[Answer], wanted: Wanted) -> list[Answer]:
         """The model's own yes, no or alternative, with evidence; else the settling sentence."""
-        if not _ALTERNATIVES.search(asked.question):
+        if not offers_alternatives(asked.question):
             read = [answer for answer in read if yesno.verdict_of(answer.text) is not None]
         if read and all(answer.evidence for answer in read):
             return read
