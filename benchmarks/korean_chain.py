@@ -29,15 +29,8 @@ def main(folder: Path, blocks: int, epochs: int, questions: int | None) -> None:
         measures = dokhae.pretrain(corpus, bart, **shape, **options)[-1]
         measures |= dokhae.train(labelled, reader, model=bart, epochs=epochs, unanswerable=0)[-1]
         del measures["loss"]
-        for label, spans_only in (("", False), ("spans_only_", True)):
-            score = dokhae.evaluate(
-                data / "korquad1" / "dev_half.json",
-                model=reader,
-                limit=questions,
-                spans_only=spans_only,
-                threads=torch.get_num_threads(),
-            )
-            measures |= {f"{label}em": score.exact_match, f"{label}f1": score.f1}
+        dev, threads = data / "korquad1" / "dev_half.json", torch.get_num_threads()
+        measures |= dokhae.evaluate(dev, model=reader, limit=questions, threads=threads).measures
         shown = "  ".join(f"{key} {value:.2f}" for key, value in measures.items())
         print(f"{name} pre-training: {shown}", flush=True)
     print(f"{time.process_time() / 60:.0f} minutes of CPU time")
