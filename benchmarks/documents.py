@@ -41,16 +41,17 @@ def accuracy(reader, file):
     rows = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
     read = cache(lambda name: dokhae.read_document(data_folder() / "documents" / name))
     found = reader.ask_many([(row["question"], read(row["document"])) for row in rows])
-    right = 0
+    right, sure = 0, []
     for row, answers in zip(rows, found, strict=True):
         reply = answers[0].text if answers else ""
-        if any(a in reply and len(reply) <= len(a) + 25 for a in row["answers"]) or not (
-            reply or row["answers"]
-        ):
+        holds = any(a in reply and len(reply) <= len(a) + 25 for a in row["answers"])
+        sure += [holds] * (bool(answers) and answers[0].score >= 0.9)
+        if holds or not (reply or row["answers"]):
             right += 1
         else:
             print(f"  {row['question']}  {reply or '(no answer)'}  {reply and answers[0].score}")
     print(f"{file.name}: {right} of {len(rows)} right, {right / len(rows):.1%}")
+    print(f"  with a confidence of 0.9 or more: {sum(sure)} of {len(sure)} right")
 
 
 def timed(function, *arguments):

@@ -3,7 +3,8 @@
     python benchmarks/near_misses.py [MODEL]
 
 The questions of near_misses.jsonl are model-labelled. Its subjects and sentence frames are not in
-the recipe's lexicon. A reply is right if it holds the answer and at most 8 characters more.
+the recipe's lexicon. Thresholds were chosen on its "tuning" part, and not on the other.
+A reply is right if it holds the answer and at most 8 characters more.
 """
 
 import json
@@ -15,10 +16,10 @@ import dokhae
 
 
 def load(file=None):
-    """(style, question, context, answer); the answer is "" if the text has none."""
+    """(part, question, context, answer); the answer is "" if the text has none."""
     lines = (file or Path(__file__).with_suffix(".jsonl")).read_text("utf-8").splitlines()
     return [
-        (row["style"], question, row["context"], answer)
+        (row["part"], question, row["context"], answer)
         for row in map(json.loads, lines)
         for question, answer in row["questions"].items()
     ]
@@ -31,9 +32,9 @@ def is_right(reply, answer):
 def main(model):
     rows, marks = load(), defaultdict(list)
     found = dokhae.Reader(model).ask_many(row[1:3] for row in rows)
-    for (style, question, _, answer), answers in zip(rows, found, strict=True):
+    for (part, question, _, answer), answers in zip(rows, found, strict=True):
         reply = answers[0].text if answers else ""
-        for group in ("all", style, "answerable" if answer else "unanswerable"):
+        for group in ("all", part, f"{part}, {'answerable' if answer else 'unanswerable'}"):
             marks[group].append(is_right(reply, answer))
         if not is_right(reply, answer):
             print(f"  {question}  {reply or '(no answer)'}  {reply and answers[0].score}")

@@ -17,6 +17,7 @@ import numpy as np
 import dokhae
 from dokhae.metrics import METRICS
 from dokhae.reading.confidence import RIGHT_F1, Curve, fit_curve
+from dokhae.reading.contents import checked
 from dokhae.reading.settings import BUILT_IN, Settings
 from dokhae.training.examples import make_unanswerable
 
@@ -39,12 +40,12 @@ def main(data: Path, model: str | None) -> None:
         everything = list(dataset.examples)
         examples = rng.sample(everything, count)
         examples += make_unanswerable(everything, 0.25 * count / len(everything), rng)
-        read = reader._extractor.read((example.question, example.context) for example in examples)
-        for example, spans in zip(examples, read, strict=True):
-            best = example.context[spans[0].start : spans[0].end]
+        read = reader._rank([checked((e.question, e.context)) for e in examples], 1, 100)
+        for example, (answers, margins) in zip(examples, read, strict=True):
+            best = answers[0].text
             right = METRICS[dataset.metric].measure(best, example.answers)["f1"] >= RIGHT_F1
             half = checking if model or zlib.crc32(example.context.encode()) % 2 else fitting
-            half.append((name, [span.margin for span in spans], right))
+            half.append((name, margins, right))
 
     curve = reader._curve
     if not model:

@@ -22,7 +22,7 @@ import mixture
 import torch
 import vocabulary
 from english import english_questions
-from package import package
+from package import blend, package
 
 import dokhae
 from dokhae.storage import is_finished, replacing
@@ -91,7 +91,8 @@ class Recipe:
         teacher = model or "built-in"
         options = {"sentences": 2, "per_passage": 1, "unanswerable": 0.33, "limit": self.size.leads}
         short = self.synthesized("short.jsonl", leads, teacher=self.judge(teacher), **options)
-        return self.trained("tuned", [self.near_misses(), short], model, 7e-5, teacher=teacher)
+        tuned = self.trained("tuned", [self.near_misses(), short], model, 7e-5, teacher=teacher)
+        return self.folder("blended", lambda out: blend(model, tuned, 0.65, out))
 
     def packaged(self, model):
         rng = random.Random(0)

@@ -3,7 +3,6 @@
 import json
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 import onnx
@@ -12,13 +11,25 @@ from safetensors.numpy import save_file
 
 from dokhae.reading import bert
 from dokhae.reading.checkpoint import open_checkpoint
-from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER
+from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER, Settings
+from dokhae.storage import MANIFEST
+
+
+def blend(before, after, share, folder):
+    """Move `before` a `share` of the way to `after`, which keeps more of what it knew."""
+    old, checkpoint = open_checkpoint(before).weights(), open_checkpoint(after)
+    weights = {
+        name: old[name] + share * (new - old[name]) for name, new in checkpoint.weights().items()
+    }
+    save_file(weights, folder / "model.safetensors")
+    for name in ("config.json", TOKENIZER, MANIFEST):
+        shutil.copy(checkpoint.folder / name, folder)
 
 
 def package(model, questions, folder):
     """`questions` are those to fit the probes on."""
     checkpoint = open_checkpoint(model)
-    settings = replace(checkpoint.settings(), skim=True)
+    settings = Settings.load(BUILT_IN)  # its thresholds are a start; check them on the new reader
     with tempfile.TemporaryDirectory() as scratch:
         weights = checkpoint.weights() | fit_probes(checkpoint, questions)
         save_file(weights, Path(scratch, "model.safetensors"))

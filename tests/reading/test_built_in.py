@@ -1,8 +1,10 @@
 """The shipped file, against logits from the network in which its weights were trained."""
 
 import json
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ import dokhae
 from dokhae.reading.checkpoint import open_checkpoint
 from dokhae.reading.network import Network
 from dokhae.reading.settings import BUILT_IN, NETWORK
+from dokhae.reading.windows import DEAD
 
 LINES = Path(__file__).with_name("reference_logits.jsonl").read_text("utf-8").splitlines()
 REFERENCES = [json.loads(line) for line in LINES]
@@ -60,3 +63,37 @@ def test_asking_needs_no_torch_and_switches_telemetry_off(monkeypatch):
 def test_korquad(reader, data):
     result = dokhae.evaluate(data / "korquad1" / "dev_half.json", model=reader, limit=300)
     assert result.f1 > 82
+
+
+def test_narrowing_drops_far_tokens_and_keeps_the_answer(reader, windows_of):
+    text = "오늘은 날씨가 맑고 바람이 조금 분다. " * 12
+    text += "훈민정음은 세종이 만들었다. " + text
+    [whole] = windows_of(reader._extractor.windower, "훈민정음은 누가 만들었나?", text)
+    (_, all_), (_, few) = reader._extractor.backend.run([whole, replace(whole, narrowed=True)])
+    assert (all_ > DEAD).all()
+    assert 0.5 < (few == DEAD).mean() < 0.9
+    assert few.argmax(0).tolist() == all_.argmax(0).tolist()
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("대통령의 임기는 몇 년인가?", ["5년"]),
+        ("대법원장의 임기는?", ["6년"]),
+        ("대통령의 연봉은 얼마인가?", []),
+    ],
+)
+def test_the_subject_counts_as_well_as_the_frame(reader, question, answer):
+    text = "국회의원의 임기는 4년으로 한다. 대통령의 임기는 5년으로 한다. 대법원장의 임기는 6년으로 한다."
+    assert [each.text for each in reader.ask(question, text)] == answer
+
+
+def test_a_folder_of_format_1_still_opens(tmp_path):
+    folder = shutil.copytree(BUILT_IN, tmp_path / "old")
+    settings = {"head": "char", "segments": False, "positions": 512, "window": 384, "overlap": 128}
+    settings |= {"curve": {"margin": 0.03, "lead": 0.15, "bias": -0.8}, "skim": True}
+    manifest = {"kind": "reader", "format": 1, "settings": settings}
+    (folder / "dokhae.json").write_text(json.dumps(manifest))
+    assert (
+        dokhae.Reader(folder).ask("누가 만들었나?", "훈민정음은 세종이 만들었다.")[0].text == "세종"
+    )

@@ -9,7 +9,7 @@ def test_the_excerpt_holds_the_matching_sentence_and_maps_back():
     part = excerpt("훈민정음은 누가 만들었나?", passage)
     assert len(part.text) < len(passage) / 4
     at = part.text.index("세종")
-    [span] = part.settle([Span(at, at + 2, 9.0)])
+    [span] = part.settle([Span(at, at + 2, 9.0)], 5)
     assert span == Span(passage.index("세종"), passage.index("세종") + 2, 9.0)
 
 
@@ -21,6 +21,6 @@ def test_nothing_is_left_out_without_a_lead():
 
 def test_an_unsure_or_bridging_span_settles_nothing():
     part = Excerpt("가나\n다라", starts=[0, 3], origins=[10, 50])
-    assert part.settle([Span(0, 2, 1.0)]) is None
-    assert part.settle([Span(1, 4, 9.0), Span(0, 1, 8.0)]) is None
-    assert part.settle([Span(4, 5, 9.0), Span(1, 4, 8.0)]) == [Span(51, 52, 9.0)]
+    assert part.settle([Span(0, 2, 1.0)], 5) is None
+    assert part.settle([Span(1, 4, 9.0), Span(0, 1, 8.0)], 5) is None
+    assert part.settle([Span(4, 5, 9.0), Span(1, 4, 8.0)], 5) == [Span(51, 52, 9.0)]

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from dokhae.reading.extractor import Extractor
 from dokhae.reading.spans import Span, answered, decode, merge
+from dokhae.reading.windows import Window
 
 
 def logits_for(window, null=0.0, starts=None, ends=None):
@@ -62,3 +63,14 @@ def test_merging_drops_overlaps_and_repeats():
     text = "세종이 세종 태종"
     spans = [Span(0, 3, 4), Span(7, 9, 1), Span(0, 2, 5), Span(4, 6, 3), Span(0, 2, 2)]
     assert merge(spans, text) == [Span(0, 2, 5), Span(7, 9, 1)]
+
+
+def test_brevity_picks_the_shorter_of_two_close_spans():
+    text = "가 나 다 라"
+    rows = np.zeros((5, 4), np.int64)
+    rows[:, 0] = range(5)
+    window = Window(rows[:, 0], rows[:, 1], rows, np.array([[0, 1], [2, 3], [4, 5], [6, 7]]), 1)
+    logits = np.array([[0, 0], [5, 4], [0, 0], [0, 0], [0, 5]], np.float32)
+    # All four tokens lead the first alone by 1, and ln 4 is 1.39.
+    assert decode(logits, window, text, 100)[0] == Span(0, 7, 10.0)
+    assert decode(logits, window, text, 100, brevity=1.0)[0] == Span(0, 1, 9.0)

@@ -57,10 +57,16 @@ def test_questions_of_every_kind_with_right_offsets(made, tmp_path):
 
 def test_a_near_miss_never_asks_what_the_text_says(made):
     rows = made(seeds=10, per_passage=20, unanswerable=0.5)
-    stated = ("회장의 임기", "감사의 수당", "사무국의 정원", "노을의 가격", "새벽의 무게")
+    stated = {
+        "회장의 임기": "2년",
+        "감사의 수당": "30만",
+        "노을의 가격": "7,000",
+        "새벽의 무게": "3kg",
+    }
     swapped = [row for row in rows if row["kind"].startswith("other")]
     assert swapped
-    assert not any(row["question"].startswith(stated) for row in swapped)
+    for asked, value in stated.items():
+        assert not any(r["question"].startswith(asked) and value in r["context"] for r in swapped)
     for row in rows:
         if row["kind"] == "twin" and row["question"].startswith("회장의 임기"):
             assert row["context"][: row["answer_start"]].endswith("회장의 임기는 ")

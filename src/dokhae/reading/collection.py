@@ -60,7 +60,8 @@ def read_collection(
 ) -> list[Candidate]:
     """Return different spans, best first, those below "no answer" included."""
     # Skimming would leave out the title and headings; search has already done its job.
-    extractor = replace(extractor, skim=False)
+    # Documents are asked for whole cells and phrases, which the length prior would cut short.
+    extractor = replace(extractor, skim=False, brief=False)
     results = collection.search(question, _SEARCHED)
     if not results.hits:
         return []

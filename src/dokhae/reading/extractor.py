@@ -1,5 +1,6 @@
 """Questions and passages to ranked spans: the one path of `ask`, `eval` and validation."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -11,9 +12,12 @@ from dokhae.reading.backend import Backend
 from dokhae.reading.skim import excerpt
 from dokhae.reading.spans import Span, decode, merge
 from dokhae.reading.windows import Windower
-from dokhae.text.normalize import normalize
+from dokhae.text.hangul import is_syllable
+from dokhae.text.normalize import nfc, normalize
 
 CHUNK = 256  # pairs in memory at once: enough to keep every core busy
+_USUAL_BYTES = 800
+_LEAST, _MOST = -0.4, 1.7  # doublings of that size which count
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Extractor:
     windower: Windower
     backend: Backend
     skim: bool = False
+    brief: bool = True  # whether to apply the model's length prior
 
     def read(
         self, pairs: Iterable[tuple[str, str]], max_length: int = MAX_ANSWER_LENGTH
@@ -39,14 +44,22 @@ class Extractor:
             for index, passage in enumerate(passages):
                 yield [Span(*passage.to_original(s.start, s.end), s.margin) for s in found[index]]
 
+    def allowance(self, text: str) -> float:
+        """What a plain text adds to its margins. A reader that learnt its near misses from short
+        texts is too wary of long ones."""
+        doublings = math.log2(max(len(nfc(text).encode(errors="replace")), 1) / _USUAL_BYTES)
+        return self.windower.settings.leniency * min(max(doublings, _LEAST), _MOST)
+
     def _skim(self, jobs: list[tuple[str, str]], max_length: int) -> dict[int, list[Span]]:
         """The spans of each job that its likely sentences settle."""
         excerpts = {index: part for index, job in enumerate(jobs) if (part := excerpt(*job))}
         read = self._read([(jobs[i][0], part.text) for i, part in excerpts.items()], max_length)
+        # An excerpt never settles for "no answer".
+        sure = self.windower.settings.sure
         return {
             index: settled
             for (index, part), spans in zip(excerpts.items(), read, strict=True)
-            if (settled := part.settle(spans))
+            if (settled := part.settle(spans, max(sure, -self.allowance(jobs[index][1]))))
         }
 
     def _read(self, jobs: list[tuple[str, str]], max_length: int) -> Iterator[list[Span]]:
@@ -59,9 +72,12 @@ class Extractor:
         )
         for question, passage in pairs:
             spans: list[Span] = []
+            # English answers run longer, and lose by the prior.
+            brief = self.brief and any(map(is_syllable, question.text))
+            brevity = self.windower.settings.brevity * brief
             for _ in self.windower.ranges(question, passage):
                 window, logits = next(scored)
-                spans += decode(logits, window, passage.text, max_length)
+                spans += decode(logits, window, passage.text, max_length, brevity)
             yield merge(spans, passage.text)
 
 

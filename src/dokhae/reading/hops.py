@@ -30,7 +30,7 @@ def follow(
 ) -> tuple[list[Answer], list[float]]:
     """Return different answers with their support, best first, and the margin of each."""
     chains = _chains(question, collection, hops)
-    extractor = replace(extractor, skim=False)  # it would leave out the titles
+    extractor = replace(extractor, skim=False, brief=False)  # skimming would leave out the titles
     if sides := compare(extractor, question, chains):
         both = support(side.fact for side in sides)
         return [replace(_named(s), support=both) for s in sides], [s.margin for s in sides]

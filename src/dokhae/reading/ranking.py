@@ -32,7 +32,8 @@ def rank(
         if isinstance(readable, Document):
             spans = next(read)
             best = (resolved(answer_at(readable, s.start, s.end), readable) for s in spans)
-            yield _different(best, [span.margin for span in spans], top_k)
+            gain = extractor.allowance(readable.text)
+            yield _different(best, [span.margin + gain for span in spans], top_k)
             continue
         from dokhae.reading.collection import read_collection
 

@@ -11,7 +11,7 @@ from dokhae.storage import MANIFEST, read_manifest, write_manifest
 Head = Literal["char", "token"]
 
 KIND = "reader"
-FORMAT = 2  # 2 added `threshold` and `task`; a folder of format 1 takes their defaults
+FORMAT = 2  # 2 added the fields after `skim`; a folder of format 1 takes their defaults
 BUILT_IN = Path(__file__).parents[1] / "models" / "reader"
 NETWORK = "model.onnx"
 TOKENIZER = "tokenizer.json"
@@ -28,7 +28,10 @@ class Settings:
     overlap: int = OVERLAP
     curve: Curve = Curve()  # noqa: RUF009 (frozen)
     skim: bool = False
+    sure: float = 5.0  # the margin from which a skimmed answer stands
     threshold: float = 0.0  # a best margin at or below it is "no answer"
+    brevity: float = 0.0  # the weight of `spans.decode`'s length prior, for a Korean question
+    leniency: float = 0.0  # the margin that a plain text gains for each doubling of its size
     task: Literal["extractive", "choice"] = "extractive"
 
     def resized(self, window: int | None, overlap: int | None) -> "Settings":
@@ -42,6 +45,10 @@ class Settings:
         if overlap is None:
             overlap = min(self.overlap, window // 3)
         return replace(self, window=window, overlap=overlap)
+
+    def unfitted(self) -> "Settings":
+        """Without what was fitted to one model's margins and answers, for training it further."""
+        return replace(self, skim=False, sure=Settings.sure, threshold=0.0, brevity=0.0)
 
     def save(self, folder: Path) -> None:
         write_manifest(folder, KIND, FORMAT, settings=asdict(self))

@@ -24,7 +24,6 @@ _WEIGHTS = np.concatenate(
     ]
 )
 _LIKELY = 0.07  # a sentence is kept if it is this likely, relative to the likeliest
-_SURE_MARGIN = 5.0  # below this, the whole passage is read
 _SHORTEST = 60  # characters; a reader needs some context, and runners-up need room
 _WORTHWHILE = 0.6  # a larger share of the passage would save less than a second reading costs
 
@@ -45,9 +44,9 @@ class Excerpt:
     starts: list[int]
     origins: list[int]
 
-    def settle(self, spans: list[Span]) -> list[Span] | None:
-        """The excerpt's spans in the passage's offsets, or None if the best is not sure."""
-        if not spans or spans[0].margin < _SURE_MARGIN:
+    def settle(self, spans: list[Span], sure: float) -> list[Span] | None:
+        """The excerpt's spans in the passage's offsets, or None if no margin reaches `sure`."""
+        if not spans or spans[0].margin < sure:
             return None
         placed = []
         for span in spans:

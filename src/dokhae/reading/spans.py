@@ -35,8 +35,14 @@ class _Rows:
     opens_word: NDArray[np.bool_]
 
 
-def decode(logits: NDArray[np.float32], window: Window, text: str, max_length: int) -> list[Span]:
-    """Return a window's best spans, best first, no two overlapping. `logits` is `[rows, 2]`."""
+def decode(
+    logits: NDArray[np.float32], window: Window, text: str, max_length: int, brevity: float = 0.0
+) -> list[Span]:
+    """Return a window's best spans, no two overlapping. `logits` is `[rows, 2]`.
+
+    Starts and ends are scored apart, so nothing in the logits counts against a long span. Of
+    overlapping ones, that with the highest `margin - brevity * ln(tokens)` is taken.
+    """
     gains = (logits[1:] - logits[0]).astype(np.float64)
     rows = _boundaries(window, text)
     i = _top(gains[:, 0], rows.can_start)[:, None]
@@ -48,7 +54,8 @@ def decode(logits: NDArray[np.float32], window: Window, text: str, max_length: i
     spans = []
     while len(i):
         margins = gains[i, 0] + gains[j, 1]
-        best = margins.argmax()
+        tokens = window.rows[j + 1, 0] - window.rows[i + 1, 0] + 1
+        best = (margins - brevity * np.log(tokens)).argmax()
         span = Span(int(rows.start[i[best]]), int(rows.end[j[best]]), float(margins[best]))
         spans.append(span)
         # The tail of a word, such as `었다` or a full stop, is no runner-up.

@@ -22,7 +22,8 @@ QUESTION_TOKENS = 64
 CHARACTER_BUCKETS = 8192
 DEAD = -1e4  # the logit of a row that cannot be chosen, such as padding
 _SMALLEST_WINDOW = 16
-_KEPT_SHARES, _FEWEST_KEPT = np.array([0.55, 0.22, 0.12]), np.array([56, 40, 28])
+_NARROWED_FROM = 150  # passage tokens; fewer would save little, and lose answers
+_KEPT_SHARES, _FEWEST_KEPT = np.array([0.65, 0.3, 0.18]), np.array([80, 56, 44])
 # The tokenizer needs a few hundred bytes a character, so long text reaches it in pieces.
 PIECE = re.compile(r"(?s).{1,20000}(?:(?<=\S)(?= )|\Z)|.{1,20000}(?=\s)|.{1,20000}")
 
@@ -57,8 +58,9 @@ class Window:
     def kept(self) -> Ints:
         """How many tokens go on after each probe."""
         read = len(self.ids) - self.first
-        counts = np.maximum(_KEPT_SHARES * read, _FEWEST_KEPT) if self.narrowed else [read] * 3
-        return self.first + np.minimum(counts, read).astype(np.int64)
+        if not self.narrowed or read < _NARROWED_FROM:
+            return np.full(len(_KEPT_SHARES), len(self.ids), np.int64)
+        return self.first + np.maximum(_KEPT_SHARES * read, _FEWEST_KEPT).astype(np.int64)
 
     def label(self, span: tuple[int, int] | None) -> tuple[int, int]:
         """The first and last row of an answer. A window without all of it has "no answer"."""
@@ -85,7 +87,7 @@ class Windower:
             ) from None
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        self._settings = settings
+        self.settings = settings
 
         # The layout, as (id, segment) rows before, between and after the two texts.
         pair = self._tokenizer.encode("a", "b")
@@ -138,7 +140,7 @@ class Windower:
         """The first and past-the-last passage token of each window."""
         room, overlap, count = (
             self._room - len(question.ids),
-            self._settings.overlap,
+            self.settings.overlap,
             len(passage.ids),
         )
         for start in range(0, max(min(count, 1), count - overlap), room - overlap):
@@ -154,7 +156,7 @@ class Windower:
         layout = np.concatenate([self._before, asked, self._between, read, self._after])
         first = len(layout) - len(self._after) - len(read)
         offsets = passage.offsets[start:stop].astype(np.int64)
-        if self._settings.head == "char":
+        if self.settings.head == "char":
             rows, offsets = _character_rows(passage.text, offsets)
         else:
             rows = np.zeros((len(offsets) + 1, 4), np.int64)

@@ -89,7 +89,7 @@ class ChoiceTask(Task[list[Exercise]]):
         with publishing(folder, KIND, FORMAT, stale) as scratch:
             self._network.save(scratch)
             copy_tokenizer(self._checkpoint, scratch)
-        replace(self._reading, task="choice", skim=False, threshold=0.0).save(folder)
+        replace(self._reading, task="choice").unfitted().save(folder)
 
 
 def _exercise(example: Example, window: int) -> Exercise:

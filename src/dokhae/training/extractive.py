@@ -35,6 +35,7 @@ class ExtractiveTask(Task[list[Sample]]):
         batch_size: int,
         seed: int,
     ) -> None:
+        settings = replace(settings, task="extractive").unfitted()
         self._checkpoint, self._reading, self._split = checkpoint, settings, split
         self._batch_size, self._seed = batch_size, seed
         self.windower = Windower(checkpoint.tokenizer_json(), settings)
@@ -114,10 +115,7 @@ class ExtractiveTask(Task[list[Sample]]):
         with publishing(folder, KIND, FORMAT, stale) as scratch:
             self.network.save(scratch)
             copy_tokenizer(self._checkpoint, scratch)
-        # A threshold that was tuned to the starting model's margins does not fit these.
-        replace(self._reading, curve=curve, skim=False, threshold=0.0, task="extractive").save(
-            folder
-        )
+        replace(self._reading, curve=curve).save(folder)
 
     def _read(self, examples: list[Example]) -> list[list[Span]]:
         extractor = Extractor(self.windower, self.network)
