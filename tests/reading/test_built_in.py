@@ -84,7 +84,8 @@ def test_narrowing_drops_far_tokens_and_keeps_the_answer(reader, windows_of):
     ],
 )
 def test_the_subject_counts_as_well_as_the_frame(reader, question, answer):
-    text = "국회의원의 임기는 4년으로 한다. 대통령의 임기는 5년으로 한다. 대법원장의 임기는 6년으로 한다."
+    terms = {"국회의원": 4, "대통령": 5, "대법원장": 6}
+    text = " ".join(f"{office}의 임기는 {years}년으로 한다." for office, years in terms.items())
     assert [each.text for each in reader.ask(question, text)] == answer
 
 

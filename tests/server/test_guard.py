@@ -3,12 +3,12 @@ import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 
 import httpx2
 import pytest
 
 from dokhae import read_document
+from dokhae.reading.asking import as_json_object
 from dokhae.server import create_app
 
 KEY = "0123456789abcdef"
@@ -145,6 +145,6 @@ def test_sixteen_clients_each_get_their_own_answer_and_ctrl_c_is_quiet(start, re
     with client, ThreadPoolExecutor(16) as pool:
         replies = list(pool.map(ask, range(1900, 1932)))
     for answers, *pair in replies:
-        assert answers == [asdict(answer) for answer in reader.ask(*pair)] != []
+        assert answers == [as_json_object(answer) for answer in reader.ask(*pair)] != []
     server.process.send_signal(signal.SIGINT)
     assert (server.process.wait(20), server.process.stderr.read()) == (0, "")

@@ -9,6 +9,7 @@ from itertools import islice, tee
 from dokhae.errors import InputError
 from dokhae.reading.answer import MAX_ANSWER_LENGTH
 from dokhae.reading.backend import Backend
+from dokhae.reading.quantities import checked_quantities
 from dokhae.reading.skim import excerpt
 from dokhae.reading.spans import Span, decode, merge
 from dokhae.reading.windows import Windower
@@ -78,7 +79,7 @@ class Extractor:
             for _ in self.windower.ranges(question, passage):
                 window, logits = next(scored)
                 spans += decode(logits, window, passage.text, max_length, brevity)
-            yield merge(spans, passage.text)
+            yield checked_quantities(question.text, merge(spans, passage.text), passage.text)
 
 
 def _question(text: str) -> str:

@@ -105,10 +105,11 @@ class Network(nn.Module):
         """The logits, and the `[B, T, width]` output of the embeddings and of each layer."""
         extra = {"token_type_ids": segments} if self.segments else {}
         output = self.model(input_ids=ids, attention_mask=mask, output_hidden_states=keep, **extra)
+        states = output.get("hidden_states") or output.get("decoder_hidden_states") or ()
         if self.char_head:
-            return self.char_head(output.last_hidden_state, rows), output.hidden_states
+            return self.char_head(output.last_hidden_state, rows), states
         logits = torch.stack([output.start_logits, output.end_logits], -1)
-        return _by_row(logits, rows[..., 0]), output.hidden_states
+        return _by_row(logits, rows[..., 0]), states
 
     def collate(
         self, windows: Sequence[Window], device: torch.device
