@@ -11,6 +11,7 @@ import os
 import random
 import statistics
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from measure import DOKHAE, data_folder, run
@@ -61,7 +62,7 @@ def evaluate(label, dataset, *options):
 def korquad(peer):
     dataset = data_folder() / "korquad1" / "dev_half.json"
     ours = evaluate("dokhae, KorQuAD dev half", dataset)
-    sample = random.Random(0).sample(dokhae.load_dataset(dataset).examples, 120)
+    sample = random.Random(0).sample(dokhae.load_dataset(dataset).examples, 80)
     pairs = [(example.question, example.context) for example in sample]
     with tempfile.TemporaryDirectory() as folder:
         peers = {"multilingual BERT": MBERT, "ELECTRA-small": electra_small(peer, Path(folder))}
@@ -77,7 +78,8 @@ def scores(peer):
     for name in ("klue_mrc/dev_part.json", "squad/xquad.en.json"):
         evaluate(name, data / name)
         evaluate(f"{name}, --no-skim", data / name, "--no-skim")
-    evaluate("SQuAD 2.0, first 1,000", data / "squad" / "dev-v2.0-half.json", "--limit", 1000)
+    whole = dokhae.load_dataset(data / "squad" / "dev-v2.0-half.json")
+    print(dokhae.evaluate(replace(whole, examples=whole.examples[::3])).to_dict())
 
 
 def start(peer):
@@ -104,14 +106,16 @@ def distilbert(peer):
     dataset = dokhae.load_dataset(path)
     dokhae.Reader(DISTILBERT)  # converts it
     ours = evaluate("dokhae, DistilBERT, XQuAD", path, "--model", DISTILBERT)
+    skimmed = evaluate("The same with --skim", path, "--model", DISTILBERT, "--skim")
+    dataset = replace(dataset, examples=dataset.examples[::4])
     pairs = [(example.question, example.context) for example in dataset.examples]
     result = json.loads(pipeline(peer, DISTILBERT, pairs).out)
     ids = (example.id for example in dataset.examples)
     score = dokhae.score(dataset, dict(zip(ids, result["answers"], strict=True)))
     theirs = len(pairs) / result["seconds"]
     print(
-        f"pipeline: EM {score.exact_match:.1f}, F1 {score.f1:.1f}, {theirs:.1f} a second; "
-        f"dokhae is {ours / theirs:.1f}x"
+        f"pipeline, every fourth: EM {score.exact_match:.1f}, F1 {score.f1:.1f}, "
+        f"{theirs:.1f} a second; dokhae is {ours / theirs:.1f}x, or {skimmed / theirs:.1f}x"
     )
 
 
