@@ -18,6 +18,7 @@ from dokhae.reading.windows import Window
 
 Scored = tuple[Window, NDArray[np.float32]]  # a window and its logits, `[rows, 2]`
 
+_AHEAD = 16  # windows for each thread, so that waiting for a long one leaves no core idle
 _MOST_THREADS_A_WINDOW = 4  # its matrices are too small to share among more
 
 
@@ -46,7 +47,7 @@ class OnnxBackend:
         with ThreadPoolExecutor(self._threads) as pool:
             for window in chain(first, windows):
                 pending.append(pool.submit(self._score, window, 1))
-                if len(pending) > 4 * self._threads:
+                if len(pending) > _AHEAD * self._threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

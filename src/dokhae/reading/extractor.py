@@ -53,17 +53,18 @@ class Extractor:
 
     def _skim(self, jobs: list[tuple[str, str]], max_length: int) -> dict[int, list[Span]]:
         """The spans of each job that its likely sentences settle."""
-        excerpts = {index: part for index, job in enumerate(jobs) if (part := excerpt(*job))}
-        read = self._read([(jobs[i][0], part.text) for i, part in excerpts.items()], max_length)
+        # Lazily, so that the cores read the first excerpts while later ones are chosen.
+        excerpts, ahead = tee((i, part) for i, job in enumerate(jobs) if (part := excerpt(*job)))
+        read = self._read(((jobs[i][0], part.text) for i, part in ahead), max_length)
         # An excerpt never settles for "no answer".
         sure = self.windower.settings.sure
         return {
             index: settled
-            for (index, part), spans in zip(excerpts.items(), read, strict=True)
+            for (index, part), spans in zip(excerpts, read, strict=True)
             if (settled := part.settle(spans, max(sure, -self.allowance(jobs[index][1]))))
         }
 
-    def _read(self, jobs: list[tuple[str, str]], max_length: int) -> Iterator[list[Span]]:
+    def _read(self, jobs: Iterable[tuple[str, str]], max_length: int) -> Iterator[list[Span]]:
         tokenize = lru_cache(4)(self.windower.tokenize)  # a passage's questions come together
         pairs, ahead = tee((self.windower.question(q), tokenize(passage)) for q, passage in jobs)
         scored = self.backend.run(

@@ -42,6 +42,7 @@ class ExtractiveTask(Task[list[Sample]]):
         self._samples = make_samples(split.training, self.windower, seed)
         if not any(sample.span for sample in self._samples):
             raise InputError(f"no answer fits in a window of {settings.window}; raise --window")
+        self._validated: list[list[Span]] = []  # by the latest weights
         torch.manual_seed(seed % 2**32)
         self.model = self.network = Network(checkpoint, settings)
         digest = hashlib.sha256()
@@ -95,16 +96,17 @@ class ExtractiveTask(Task[list[Sample]]):
         if not examples:
             return {}
         dataset = Dataset("validation", tuple(examples), self._split.metric)
-        always = dataset.all_answerable
+        always, self._validated = dataset.all_answerable, self._read(examples)
         predictions = {
             example.id: _best(example, spans) if always or answered(spans) else ""
-            for example, spans in zip(examples, self._read(examples), strict=True)
+            for example, spans in zip(examples, self._validated, strict=True)
         }
         return dict(score(dataset, predictions).measures)
 
     def save(self, folder: Path, history: History) -> None:
         examples = self._split.validation + self._split.decoys
-        read = [pair for pair in zip(examples, self._read(examples), strict=True) if pair[1]]
+        found = self._validated + self._read(examples[len(self._validated) :])
+        read = [pair for pair in zip(examples, found, strict=True) if pair[1]]
         measure = METRICS[self._split.metric].measure
         curve = fit_curve(
             [[span.margin for span in spans] for _, spans in read],

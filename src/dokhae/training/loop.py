@@ -67,14 +67,15 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
             log.info("epoch %d/%d  %s", epoch + 1, schedule.epochs, _shown(measures))
             run["history"].append(measures)
             run["loss_sum"] = 0.0
-            save()
+            if epoch + 1 < schedule.epochs:  # after the last, the model itself is saved
+                save()
 
     history: History = run["history"]
     task.model.eval()
     accelerator.wait_for_everyone()
     if accelerator.is_main_process:
         task.save(folder, history)
-        checkpoint.unlink()
+        checkpoint.unlink(missing_ok=True)
     accelerator.wait_for_everyone()
     return history
 
