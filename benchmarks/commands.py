@@ -1,8 +1,8 @@
 """Every command, as a process and as its Python call, on a small and a large input.
 
-    DOKHAE_DATA=... python benchmarks/commands.py [WORD ...]
+    DOKHAE_DATA=... python benchmarks/commands.py [NAME ...]
 
-Prints the table of docs/benchmarks.md, or its rows whose names have a WORD. A process's time is the
+Prints the table of docs/benchmarks.md, or the named rows of it. A process's time is the
 whole of it; a call's is with its libraries already imported, and a `Reader` already open.
 """
 
@@ -151,7 +151,7 @@ def main(words):
     with tempfile.TemporaryDirectory() as scratch:
         for size, files in enumerate(zip(*inputs(Path(scratch)).values(), strict=True)):
             for name, command, call in jobs(files, Path(scratch, str(size)).joinpath):
-                if words and not any(word in name for word in words):
+                if words and name not in words:
                     continue
                 done = run(DOKHAE, *command)
                 if size == 0:
