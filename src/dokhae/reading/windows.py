@@ -60,7 +60,7 @@ class Window:
         read = len(self.ids) - self.first
         if not self.narrowed or read < _NARROWED_FROM:
             return np.full(len(_KEPT_SHARES), len(self.ids), np.int64)
-        return self.first + np.maximum(_KEPT_SHARES * read, _FEWEST_KEPT).astype(np.int64)
+        return np.asarray(self.first + np.maximum(_KEPT_SHARES * read, _FEWEST_KEPT), np.int64)
 
     def label(self, span: tuple[int, int] | None) -> tuple[int, int]:
         """The first and last row of an answer. A window without all of it has "no answer"."""
