@@ -8,7 +8,7 @@ import dokhae
 from dokhae.datasets import Example
 from dokhae.reading.checkpoint import open_checkpoint
 from dokhae.reading.windows import Windower
-from dokhae.training.distill import DistilledTask, Teacher, agreement
+from dokhae.training.distill import DistilledTask, Teacher, fitting
 from dokhae.training.examples import Split
 from dokhae.training.samples import make_samples
 
@@ -23,7 +23,8 @@ def lesson(student, head, examples):
     batch = make_samples(examples, windower, 0)
     windows = [windower.window(s.question, s.passage, s.start, s.stop) for s in batch]
     labels = torch.tensor([w.label(s.span) for w, s in zip(windows, batch, strict=True)])
-    return Teacher(open_checkpoint(None), windower).teach(batch, windows, CPU)[0], windows, labels
+    teacher, rows = Teacher(open_checkpoint(None), windower), max(len(w.rows) for w in windows)
+    return teacher.teach(teacher.collate(batch, windows), rows)[0], windows, labels
 
 
 @pytest.mark.parametrize("head", ["char", "token"])
@@ -34,7 +35,9 @@ def test_a_teacher_with_other_tokens_points_at_the_same_characters(tiny_checkpoi
 
 
 def test_a_teacher_is_trusted_only_where_it_agrees_with_the_label():
-    trust = agreement(*lesson(open_checkpoint(None), "char", [RIGHT, Example("2", QUESTION, TEXT)]))
+    examples = [RIGHT, Example("2", QUESTION, TEXT)]
+    taught, windows, labels = lesson(open_checkpoint(None), "char", examples)
+    trust = (taught.softmax(1) * fitting(windows, labels)).sum(1).amin(1)
     assert trust[0] > 0.9
     assert trust[1] < 0.1
 
@@ -46,7 +49,7 @@ def test_a_reader_that_teaches_itself_is_pulled_only_by_what_it_gets_wrong():
     pulls = {}
     for [sample] in task.batches(0):
         task.model.zero_grad()
-        task.loss(task.model.train(), [sample], CPU).backward()
+        task.loss(task.model.train(), task.collate([sample]), CPU).backward()
         pulls[bool(sample.span)] = torch.nn.utils.clip_grad_norm_(task.model.parameters(), 1e9)
     assert pulls[False] > 20 * pulls[True]
 

@@ -111,13 +111,11 @@ class Network(nn.Module):
         logits = torch.stack([output.start_logits, output.end_logits], -1)
         return _by_row(logits, rows[..., 0]), states
 
-    def collate(
-        self, windows: Sequence[Window], device: torch.device
-    ) -> tuple[list[Tensor], Tensor]:
+    def collate(self, windows: Sequence[Window]) -> tuple[list[Tensor], Tensor]:
         """The padded arguments of `forward`, and `[B, R, 1]`: which rows are padding."""
 
         def padded(tensors: Iterable[Tensor], value: int = 0) -> Tensor:
-            return pad_sequence(list(tensors), True, value).to(device)
+            return pad_sequence(list(tensors), True, value)
 
         ids = [torch.from_numpy(window.ids) for window in windows]
         rows = [torch.from_numpy(window.rows) for window in windows]
@@ -133,9 +131,9 @@ class Network(nn.Module):
         """Score windows in padded batches, on the device that holds the weights."""
         windows = iter(windows)
         while batch := list(islice(windows, _BATCH)):
-            arguments, _ = self.collate(batch, self.model.device)
+            arguments, _ = self.collate(batch)
             with torch.no_grad():
-                logits = self(*arguments).cpu().numpy()
+                logits = self(*(each.to(self.model.device) for each in arguments)).cpu().numpy()
             yield from ((w, each[: len(w.rows)]) for w, each in zip(batch, logits, strict=True))
 
     def save(self, folder: Path) -> None:

@@ -12,19 +12,19 @@ from torch.nn.utils.rnn import pad_sequence
 from dokhae.datasets import Example
 from dokhae.documents import Document
 from dokhae.errors import InputError
-from dokhae.reading.checkpoint import CHARACTER_HEAD, Checkpoint
+from dokhae.reading.checkpoint import Checkpoint
 from dokhae.reading.extractor import Extractor
 from dokhae.reading.kinds.choices import Posed
 from dokhae.reading.kinds.gather import Gathered
 from dokhae.reading.kinds.head import Job, choice_windows, head_scores
 from dokhae.reading.network import Network
-from dokhae.reading.settings import FORMAT, KIND, NETWORK, Settings
+from dokhae.reading.settings import Settings
 from dokhae.reading.windows import DEAD, Windower
 from dokhae.text.normalize import normalize
-from dokhae.training.checkpoints import TOKENIZER_FILES, copy_tokenizer, publishing
 from dokhae.training.examples import Split
+from dokhae.training.extractive import save_reader
 from dokhae.training.samples import length_grouped
-from dokhae.training.task import History, Task, count_parts
+from dokhae.training.task import History, Task, equal_parts
 
 _CHARACTERS_A_TOKEN = 2  # in Korean; it only groups questions and sizes parts
 
@@ -65,16 +65,15 @@ class ChoiceTask(Task[list[Exercise]]):
     def parts(
         self, batch: list[Exercise], device: torch.device, processes: int
     ) -> list[tuple[list[Exercise], float]]:
-        count = count_parts(batch, device, processes, 2)
-        return [(batch[n::count], len(batch[n::count]) / len(batch)) for n in range(count)]
+        return equal_parts(batch, device, processes, 2)
 
     def loss(
         self, model: torch.nn.Module, batch: list[Exercise], device: torch.device
     ) -> torch.Tensor:
         """A choice's logit is `-(start[0] + end[0])` of its window, as in `head_scores`."""
         windows = [w for each in batch for w in choice_windows(self._windower, each.job)]
-        arguments, _ = self._network.collate(windows, device)
-        logits = -model(*arguments).float()[:, 0].sum(-1)
+        arguments, _ = self._network.collate(windows)
+        logits = -model(*(each.to(device) for each in arguments)).float()[:, 0].sum(-1)
         by_question = pad_sequence(logits.split([len(e.job[2]) for e in batch]), True, DEAD)
         return cross_entropy(by_question, torch.tensor([e.right for e in batch], device=device))
 
@@ -85,11 +84,8 @@ class ChoiceTask(Task[list[Exercise]]):
         return {"exact_match": float(100 * sum(right) / len(right))} if right else {}
 
     def save(self, folder: Path, history: History) -> None:
-        stale = (NETWORK, f"{CHARACTER_HEAD}.safetensors", *TOKENIZER_FILES)
-        with publishing(folder, KIND, FORMAT, stale) as scratch:
-            self._network.save(scratch)
-            copy_tokenizer(self._checkpoint, scratch)
-        replace(self._reading, task="choice").unfitted().save(folder)
+        settings = replace(self._reading, task="choice").unfitted()
+        save_reader(self._network, self._checkpoint, settings, folder)
 
 
 def _exercise(example: Example, window: int) -> Exercise:

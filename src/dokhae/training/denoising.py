@@ -110,7 +110,8 @@ class _Lazy(Sequence[list[Block]]):
         return len(self.indices)
 
     def __getitem__(self, index: Any) -> Any:
-        return self.make(self.indices[index])
+        chosen = self.indices[index]
+        return _Lazy(self.make, chosen) if isinstance(chosen, range) else self.make(chosen)
 
 
 def _save_tokenizer(plan: Plan, folder: Path) -> None:

@@ -9,11 +9,14 @@ they are wrong. A reader can thus be its own teacher: it learns what it missed a
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from accelerate.utils import send_to_device
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
 
 from dokhae.reading.checkpoint import Checkpoint
 from dokhae.reading.network import Network
@@ -22,6 +25,9 @@ from dokhae.reading.windows import DEAD, Window, Windower
 from dokhae.training.examples import Split
 from dokhae.training.extractive import ExtractiveTask
 from dokhae.training.samples import Sample
+
+# A teacher's padded arguments, its padding, and the student's row for each of its own.
+Lesson = tuple[list[Tensor], Tensor, Tensor]
 
 _TEMPERATURE = 2.0
 _MOST_TRUST = 0.9
@@ -40,20 +46,21 @@ class Teacher:
         )
         self.shares_tokens = self._windower.agrees_with(student)
 
-    @torch.no_grad()
-    def teach(
-        self, batch: list[Sample], windows: list[Window], device: torch.device
-    ) -> tuple[Tensor, list[Tensor]]:
-        """Log-probabilities `[B, R, 2]` of the student's rows, and the teacher's tapped states."""
+    def collate(self, batch: list[Sample], windows: list[Window]) -> Lesson:
         own = [self._window(s, w) for s, w in zip(batch, windows, strict=True)]
-        arguments, padding = self.network.to(device).collate(own, device)
+        places = [torch.from_numpy(_rows_of(*pair)) for pair in zip(own, windows, strict=True)]
+        return *self.network.collate(own), pad_sequence(places, batch_first=True)
+
+    @torch.no_grad()
+    def teach(self, lesson: Lesson, rows: int) -> tuple[Tensor, list[Tensor]]:
+        """Log-probabilities `[B, rows, 2]` of the student's rows, and the tapped states."""
+        arguments, padding, places = lesson
+        if self.network.model.device != places.device:
+            self.network.to(places.device)
         logits, states = self.network.with_states(*arguments)
         logits = logits.float().masked_fill(padding, DEAD).log_softmax(1)
-        moved = torch.full((len(batch), max(len(w.rows) for w in windows), 2), DEAD, device=device)
-        for row, mine, theirs, scores in zip(moved, own, windows, logits, strict=True):
-            places = torch.from_numpy(_rows_of(mine, theirs)).to(device)
-            row.scatter_reduce_(0, places, scores[: len(places)], "amax")
-        return moved.clamp(min=_FLOOR), _tapped(states)
+        moved = logits.new_full((len(places), rows, 2), _FLOOR)
+        return moved.scatter_reduce_(1, places, logits, "amax"), _tapped(states)
 
     def _window(self, sample: Sample, window: Window) -> Window:
         """The same text under the teacher's own tokens and head."""
@@ -98,8 +105,8 @@ class DistilledTask(ExtractiveTask):
         teachers: Sequence[Checkpoint],
     ) -> None:
         super().__init__(checkpoint, settings, split, batch_size, seed)
-        self._teachers = [Teacher(teacher, self.windower) for teacher in teachers]
-        self._guide = next((teacher for teacher in self._teachers if teacher.shares_tokens), None)
+        self.teachers = [Teacher(teacher, self.windower) for teacher in teachers]
+        self._guide = next((teacher for teacher in self.teachers if teacher.shares_tokens), None)
         width = self._guide.network.model.config.hidden_size if self._guide else None
         self.model = _Student(self.network, width)
         self.settings["teachers"] = [teacher.name for teacher in teachers]
@@ -108,35 +115,50 @@ class DistilledTask(ExtractiveTask):
             if isinstance(module, nn.Dropout):
                 module.p = 0.0
 
-    def loss(self, model: nn.Module, batch: list[Sample], device: torch.device) -> Tensor:
-        windows, labels = self.labelled(batch, device)
-        arguments, padding = self.network.collate(windows, device)
+    def collate(self, batch: list[Sample]) -> Any:
+        windows, labels = self.labelled(batch)
+        lessons = [teacher.collate(batch, windows) for teacher in self.teachers]
+        return *self.network.collate(windows), labels, fitting(windows, labels), lessons
+
+    def loss(self, model: nn.Module, batch: Any, device: torch.device) -> Tensor:
+        arguments, padding, labels, fits, lessons = send_to_device(batch, device, non_blocking=True)
         logits, states = model(*arguments)
         logits = logits.float().masked_fill(padding, DEAD)
-        lessons = {each: each.teach(batch, windows, device) for each in self._teachers}
-        taught = torch.stack([lesson[0] for lesson in lessons.values()]).mean(0)
-        taught = taught.masked_fill(logits.detach() <= DEAD, DEAD)
+        replies = {
+            teacher: teacher.teach(lesson, logits.shape[1])
+            for teacher, lesson in zip(self.teachers, lessons, strict=True)
+        }
+        taught = torch.stack([reply[0] for reply in replies.values()]).mean(0)
+        taught = taught.masked_fill(logits.detach() < DEAD / 2, DEAD)  # bf16 rounds DEAD
 
-        trust = agreement(taught, windows, labels)
+        for_logits, for_states = self.trust(taught, fits)
         hard = cross_entropy(logits, labels, reduction="none").mean(1)
         targets = (taught / _TEMPERATURE).softmax(1)
         soft = cross_entropy(logits / _TEMPERATURE, targets, reduction="none").mean(1)
-        loss = torch.lerp(hard, _TEMPERATURE * soft, _MOST_TRUST * trust)
+        loss = torch.lerp(hard, _TEMPERATURE * soft, for_logits)
         if self._guide:
-            mask = arguments[-1][..., None]
-            for mine, theirs in zip(states, lessons[self._guide][1], strict=True):
-                error = (_standardised(mine, mask) - _standardised(theirs, mask)).square()
-                error = error.mean(2).sum(1) / mask.sum((1, 2))
-                loss = loss + _STATES_WEIGHT / _TAPS * trust * error
+            for mine, theirs in zip(states, replies[self._guide][1], strict=True):
+                loss = loss + for_states / _TAPS * self.mismatch(mine, theirs, arguments[-1])
         return loss.mean()
+
+    def trust(self, taught: Tensor, fits: Tensor) -> tuple[Tensor, Tensor]:
+        """`[B]` twice: the weight of the teachers' logits against the label, and of the states."""
+        agreement = (taught.softmax(1) * fits).sum(1).amin(1)
+        return _MOST_TRUST * agreement, _STATES_WEIGHT * agreement
+
+    @staticmethod
+    def mismatch(mine: Tensor, theirs: Tensor, mask: Tensor) -> Tensor:
+        """`[B]`: the mean squared difference of standardised states `[B, T, width]`."""
+        error = _standardised(mine, mask[..., None]) - _standardised(theirs, mask[..., None])
+        return error.square().mean(2).sum(1) / mask.sum(1)
 
     def rate_scale(self, name: str) -> float:
         return 4.0 if "bridges" in name else super().rate_scale(name.removeprefix("network."))
 
 
-def agreement(logits: Tensor, windows: list[Window], labels: Tensor) -> Tensor:
-    """`[B]`: the probability that `logits` give to a start, and to an end, that fit the label."""
-    fits = torch.zeros_like(logits, dtype=torch.bool)
+def fitting(windows: list[Window], labels: Tensor) -> Tensor:
+    """`[B, R, 2]`: whether each row, as a start and as an end, is about where the label is."""
+    fits = np.zeros((len(windows), max(len(window.rows) for window in windows), 2), bool)
     for row, window, (first, last) in zip(fits, windows, labels.tolist(), strict=True):
         if first == 0:
             row[0] = True
@@ -144,7 +166,7 @@ def agreement(logits: Tensor, windows: list[Window], labels: Tensor) -> Tensor:
         low = window.offsets[:, 0].searchsorted(window.offsets[first - 1, 0] - _SLACK)
         high = window.offsets[:, 1].searchsorted(window.offsets[last - 1, 1] + _SLACK, "right")
         row[low + 1 : last + 1, 0] = row[first : high + 1, 1] = True
-    return (logits.softmax(1) * fits).sum(1).amin(1)
+    return torch.from_numpy(fits)
 
 
 def _rows_of(own: Window, other: Window) -> np.ndarray:

@@ -4,8 +4,10 @@ import hashlib
 import random
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
+from accelerate.utils import send_to_device
 from torch.nn.functional import cross_entropy
 
 from dokhae.datasets import Dataset, Example
@@ -21,12 +23,14 @@ from dokhae.reading.windows import DEAD, Window, Windower
 from dokhae.training.checkpoints import TOKENIZER_FILES, copy_tokenizer, publishing
 from dokhae.training.examples import Split
 from dokhae.training.samples import Sample, length_grouped, make_samples
-from dokhae.training.task import History, Task, count_parts
+from dokhae.training.task import History, Task, equal_parts
 
 _CPU_PARTS = 4
 
 
 class ExtractiveTask(Task[list[Sample]]):
+    workers = 3
+
     def __init__(
         self,
         checkpoint: Checkpoint,
@@ -66,25 +70,22 @@ class ExtractiveTask(Task[list[Sample]]):
     def parts(
         self, batch: list[Sample], device: torch.device, processes: int
     ) -> list[tuple[list[Sample], float]]:
-        count = count_parts(batch, device, processes, _CPU_PARTS)
-        parts = [batch[start::count] for start in range(count)]
-        return [(part, len(part) / len(batch)) for part in parts]
+        return equal_parts(batch, device, processes, _CPU_PARTS)
 
-    def loss(
-        self, model: torch.nn.Module, batch: list[Sample], device: torch.device
-    ) -> torch.Tensor:
-        windows, labels = self.labelled(batch, device)
-        arguments, padding = self.network.collate(windows, device)
+    def collate(self, batch: list[Sample]) -> Any:
+        windows, labels = self.labelled(batch)
+        return *self.network.collate(windows), labels
+
+    def loss(self, model: torch.nn.Module, batch: Any, device: torch.device) -> torch.Tensor:
+        arguments, padding, labels = send_to_device(batch, device, non_blocking=True)
         logits = model(*arguments).float().masked_fill(padding, DEAD)
         return cross_entropy(logits, labels)
 
-    def labelled(
-        self, batch: list[Sample], device: torch.device
-    ) -> tuple[list[Window], torch.Tensor]:
+    def labelled(self, batch: list[Sample]) -> tuple[list[Window], torch.Tensor]:
         """The batch's windows, and `[B, 2]`: the rows where their answers start and end."""
         windows = [self.windower.window(s.question, s.passage, s.start, s.stop) for s in batch]
         labels = [window.label(sample.span) for window, sample in zip(windows, batch, strict=True)]
-        return windows, torch.tensor(labels, device=device)
+        return windows, torch.tensor(labels)
 
     def rate_scale(self, name: str) -> float:
         # The head is small, and often new; at the encoder's rate it would hardly move.
@@ -113,15 +114,19 @@ class ExtractiveTask(Task[list[Sample]]):
             [measure(_best(e, spans), e.answers)["f1"] >= RIGHT_F1 for e, spans in read],
             prior=self._reading.curve,
         )
-        stale = (NETWORK, f"{CHARACTER_HEAD}.safetensors", *TOKENIZER_FILES)
-        with publishing(folder, KIND, FORMAT, stale) as scratch:
-            self.network.save(scratch)
-            copy_tokenizer(self._checkpoint, scratch)
-        replace(self._reading, curve=curve).save(folder)
+        save_reader(self.network, self._checkpoint, replace(self._reading, curve=curve), folder)
 
     def _read(self, examples: list[Example]) -> list[list[Span]]:
         extractor = Extractor(self.windower, self.network)
         return list(extractor.read((example.question, example.context) for example in examples))
+
+
+def save_reader(network: Network, start: Checkpoint, settings: Settings, folder: Path) -> None:
+    stale = (NETWORK, f"{CHARACTER_HEAD}.safetensors", *TOKENIZER_FILES)
+    with publishing(folder, KIND, FORMAT, stale) as scratch:
+        network.save(scratch)
+        copy_tokenizer(start, scratch)
+    settings.save(folder)
 
 
 def _best(example: Example, spans: list[Span]) -> str:

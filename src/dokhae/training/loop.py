@@ -43,10 +43,10 @@ def fit(task: Task[Any], schedule: Schedule, folder: Path, *, resume: bool = Fal
     began = saved = reported = time.monotonic()
     with progress("training", steps - first) if accelerator.is_main_process else _NO_BAR as advance:
         for epoch in range(len(run["history"]), schedule.epochs):
-            batches = task.batches(epoch)
+            done = run["step"] - epoch * per_epoch
             task.model.train()
-            for index in range(run["step"] - epoch * per_epoch, per_epoch):
-                run["loss_sum"] += stepper.step(batches[index], run["step"], steps)
+            for index, parts in enumerate(stepper.feed(task.batches(epoch)[done:]), done):
+                run["loss_sum"] += stepper.step(parts, run["step"], steps)
                 run["step"] += 1
                 advance(1)
                 now = time.monotonic()

@@ -1,15 +1,27 @@
 """One optimizer step: mixed precision, clipping, and gradients shared among processes."""
 
 import math
-from contextlib import nullcontext
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import cache
 from typing import Any
 
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.data import DataLoader
 
+from dokhae.cores import cores
 from dokhae.errors import InputError
 from dokhae.training.schedule import Schedule
 from dokhae.training.task import Task
+
+Part = tuple[int, Any, float]  # its number in the batch, itself collated, and its share of the loss
+
+# Not cuDNN's, which plans anew for each shape, and every batch has another.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_AHEAD = 6  # batches for each worker
 
 
 class Stepper:
@@ -22,36 +34,66 @@ class Stepper:
         )
         self.optimizer = _optimizer(task, schedule, self.accelerator.device)
         self._model = self.accelerator.prepare(task.model)
-        self._bf16 = _has_bf16(self.accelerator.device)
 
-    def step(self, batch: Any, step: int, steps: int) -> float:
+    def feed(self, batches: Sequence[Any]) -> Iterable[list[Part]]:
+        """This process's parts of each batch, ready for `step`."""
+        # Workers inherit the task, which only a fork can give them.
+        forks = self.accelerator.device.type == "cuda" and sys.platform == "linux"
+        workers = forks and min(self._task.workers, cores() // self.accelerator.num_processes - 1)
+        if workers < 1:
+            return map(self._parts, batches)
+        return DataLoader(
+            batches,  # type: ignore[arg-type]
+            batch_size=None,
+            collate_fn=self._parts,
+            num_workers=workers,
+            prefetch_factor=_AHEAD,
+            pin_memory=True,
+            multiprocessing_context="fork",
+        )
+
+    def _parts(self, batch: Any) -> list[Part]:
+        accelerator, processes = self.accelerator, self.accelerator.num_processes
+        parts = list(enumerate(self._task.parts(batch, accelerator.device, processes)))
+        # A process with no part must still join the exchange of gradients.
+        mine = parts[accelerator.process_index :: processes] or [(0, (parts[0][1][0], 0.0))]
+        return [(number, self._task.collate(part), share) for number, (part, share) in mine]
+
+    def step(self, mine: list[Part], step: int, steps: int) -> float:
         """Return the batch's mean loss."""
         accelerator, device = self.accelerator, self.accelerator.device
         processes = accelerator.num_processes
-        parts = list(enumerate(self._task.parts(batch, device, processes)))
-        # A process with no part must still join the exchange of gradients.
-        mine = parts[accelerator.process_index :: processes] or [(0, (parts[0][1][0], 0.0))]
         total = torch.zeros((), device=device)
-        for number, (part, share) in mine:
+        for number, part, share in mine:
             # Seeding each part makes a resumed run draw the same dropout, with no stored state.
             _seed(device, hash((self._schedule.seed, step, number)))
             with nullcontext() if number == mine[-1][0] else accelerator.no_sync(self._model):
-                with torch.autocast(device.type, torch.bfloat16, enabled=self._bf16):
+                with fast_kernels(device):
                     loss = share * self._task.loss(self._model, part, device)
                 accelerator.backward(loss * processes)  # their gradients are averaged
             total += loss.detach()
-        mean = float(accelerator.reduce(total, "sum") if processes > 1 else total)
-        if not math.isfinite(mean):
-            raise InputError(f"the loss diverged at step {step + 1}; lower the learning rate")
 
         accelerator.clip_grad_norm_(self._model.parameters(), self._schedule.clip)
         for group in self.optimizer.param_groups:
             group["lr"] = group["scale"] * self._schedule.rate(step, steps)
         self.optimizer.step()
         self.optimizer.zero_grad()
+        # Last, because reading a number waits for the GPU.
+        mean = float(accelerator.reduce(total, "sum") if processes > 1 else total)
+        if not math.isfinite(mean):
+            raise InputError(f"the loss diverged at step {step + 1}; lower the learning rate")
         return mean
 
 
+@contextmanager
+def fast_kernels(device: torch.device) -> Iterator[None]:
+    """bf16 where it is faster, and attention that suits batches of ever-changing length."""
+    bf16 = torch.autocast(device.type, torch.bfloat16, enabled=_has_bf16(device))
+    with bf16, sdpa_kernel(_ATTENTION) if device.type == "cuda" else nullcontext():
+        yield
+
+
+@cache
 def _has_bf16(device: torch.device) -> bool:
     """Whether `device` multiplies bf16 in hardware. Emulated, it is slower than fp32."""
     if device.type == "cuda":

@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
+import torch
 
 import dokhae
 from dokhae.documents import Document
@@ -49,6 +50,13 @@ def test_every_search_answers_refuses_and_can_be_made_to_answer(taught, options)
     assert reader.ask("날씨는?", FACTS) == reader.ask("누가 만들었나?", " ") == []
     [forced] = reader.ask("날씨는?", FACTS, always_answer=True)
     assert forced.text and forced.score < 0.1
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("options", SEARCHES[1:], ids=str)
+def test_every_search_runs_on_cuda(taught, options):
+    [answer] = dokhae.Reader(taught, device="cuda", **options).ask("누가 만들었나?", FACTS)
+    assert answer.text == "세종"
 
 
 def test_exhaustive_search_finds_what_greedy_misses(taught, writer):
