@@ -1,9 +1,8 @@
 """Build the built-in reader. Run it again to go on after a stop: finished steps are kept.
 
-    python recipes/reader/build.py DATA WORK --size full|small|cpu
+    python recipes/reader/build.py DATA WORK --size full|small [--student built-in]
 
-`full` starts from public checkpoints and needs a GPU; `small` takes the same steps on a few
-questions. `cpu` takes only the last two steps, from the present reader. The result is WORK/reader.
+`full` needs a GPU; `small` takes the same steps on a few questions. The result is WORK/reader.
 docs/recipe.md describes the steps.
 """
 
@@ -13,96 +12,196 @@ import logging
 import random
 import tempfile
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 
+import corpus
 import labelled
 import mixture
-import torch
 import vocabulary
-from english import english_questions
-from package import blend, package
+from asker import AskingTask
+from package import package
+from stream import Stream, asked_questions
 
 import dokhae
-from dokhae.storage import is_finished, replacing
-from dokhae.text.corpus import read_articles, read_corpus
-from dokhae.vectors import train_vectors
+from dokhae.reading import settings
+from dokhae.reading.checkpoint import open_checkpoint
+from dokhae.storage import claim_folder, is_finished
+from dokhae.training.examples import Split
+from dokhae.training.loop import fit
+from dokhae.training.schedule import Schedule
 
 STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-TEACHERS = ["FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"]
+TEACHER = "FacebookAI/xlm-roberta-large"
+HELD_OUT = 12  # every so-manyth model-labelled text is never trained on
+_COPIES = 8  # times that the asker is given each made-up document
 
 
 @dataclass(frozen=True)
 class Size:
-    """Numbers of articles and questions; None is all. Pairs are for Korean and English."""
+    """Numbers of things; None is all. Pairs are for Korean and English."""
 
-    articles: int | None
     labelled: int | None
     made: int
     frames: int
-    short: tuple[int, int]
-    whole: tuple[int, int]
-    leads: int
-    probes: int
+    missed: tuple[int, int]
+    passages: tuple[int, int]
+    asked: int
+    steps: int
     batch: int
+    probes: int
 
 
 SIZES = {
-    "full": Size(None, None, 400_000, 20_000, (15_000, 24_000), (5000, 6000), 30_000, 3000, 96),
-    "cpu": Size(1500, None, 0, 4500, (2200, 1700), (140, 60), 1800, 700, 24),
-    "small": Size(8, 4, 8, 8, (2, 2), (1, 1), 4, 4, 4),
+    "full": Size(None, 60_000, 4000, (3000, 3000), (27_000, 6000), 12, 14_000, 48, 3000),
+    "small": Size(4, 8, 8, (2, 2), (2, 1), 2, 3, 2, 4),
 }
 
 
 class Recipe:
-    def __init__(self, data, work, size):
+    def __init__(self, data, work, size, student=STUDENT, teacher=TEACHER):
         self.data, self.work, self.size = data, work, size
+        self._student, self._teacher = None if student == "built-in" else student, teacher
         self.labelled = cache(self._labelled)
         work.mkdir(parents=True, exist_ok=True)
 
-    def from_checkpoints(self, student, teachers):
-        """Teachers learn from made questions and then from people's; a student learns from them."""
-        size, rng = self.size, random.Random(0)
-        korean = self.step("korean.jsonl", lambda out: self.corpus(out, None))
-        vectors = self.step("vectors.txt", lambda out: self.vectors(korean, out))
-        made = self.synthesized("made.jsonl", korean, vectors=vectors, limit=size.made // 4)
-        people = self.written("people.jsonl", lambda: [q for each in self.labelled() for q in each])
-        misses = self.near_misses()
-        wikipedia = self.data / "wikipedia" / "en.jsonl.xz"
-        english = self.written(
-            "english.jsonl", lambda: islice(english_questions(wikipedia, rng), size.made // 4)
-        )
-        student, teachers[0] = self.pruned([student, teachers[0]], korean)
+    def reader(self):
+        def fill(out):
+            rng, count = random.Random(0), self.size.probes
+            korean, english = (rng.sample(each, len(each)) for each in self.questions())
+            package(self.student(), korean[:count] + english[: count // 3], out)
 
-        for n, teacher in enumerate(teachers):
-            first = self.trained(f"teacher-{n}-made", [made], teacher, 6e-5)
-            teachers[n] = self.trained(f"teacher-{n}", [people, misses], first, 3e-5, epochs=2)
-        # Self-training: new questions, less those that the first teacher finds senseless.
-        options = {"vectors": vectors, "per_passage": 18, "limit": size.made, "seed": 1}
-        kept = self.synthesized("kept.jsonl", korean, teacher=self.judge(teachers[0]), **options)
-        first = self.trained("student-made", [made, kept], student, 2.5e-4)
-        files = [kept, english, people, misses]
-        return self.trained("student", files, first, 3e-4, epochs=3, teacher=teachers)
+        return self.folder("reader", fill)
 
-    def against_near_misses(self, model):
-        """The reader is its own teacher, so that it changes only where it was wrong."""
-        leads = self.step("leads.jsonl", lambda out: self.corpus(out, 900))
-        teacher = model or "built-in"
-        options = {"sentences": 2, "per_passage": 1, "unanswerable": 0.33, "limit": self.size.leads}
-        short = self.synthesized("short.jsonl", leads, teacher=self.judge(teacher), **options)
-        tuned = self.trained("tuned", [self.near_misses(), short], model, 7e-5, teacher=teacher)
-        return self.folder("blended", lambda out: blend(model, tuned, 0.65, out))
+    def student(self):
+        """It learns the teacher's logits and states, on every kind of question."""
+        out = self.work / "student"
+        if not is_finished(out):
+            teacher, start = self.teacher(), self._student and self.pruned("student", self._student)
+            split = Split(self._examples("korean")[:4], self._examples("held-out"), [], "korquad")
+            task = Stream(
+                open_checkpoint(start, needs_head=False),
+                [open_checkpoint(teacher)],
+                split,
+                self.sources(),
+                mixture.names(self.questions()[0]),
+                self.size.steps,
+                5 * self.size.batch // 2,
+            )
+            schedule = Schedule(1, 3.5e-4, warmup=0.03, validate_steps=3000)
+            fit(task, schedule, claim_folder(out, settings.KIND, settings.FORMAT), resume=True)
+        return out
 
-    def packaged(self, model):
+    def sources(self):
         rng = random.Random(0)
-        korean, english = (rng.sample(each, len(each)) for each in self.labelled())
-        questions = korean[: self.size.probes] + english[: self.size.probes // 3]
-        return self.folder("reader", lambda out: package(model, questions, out))
+        rows = list(map(json.loads, self.asked().read_text("utf-8").splitlines()))
+        shares = {"ko": 0.5, "en": 0.13, "document": 0.13}
+        sources = [
+            (share, list(asked_questions((row for row in rows if row["kind"] == kind), rng)))
+            for kind, share in shares.items()
+        ]
+        sources += zip((0.08, 0.04), self.questions(), strict=True)
+        sources.append((0.05, labelled.load(self.made())))
+        return [source for source in sources if source[1]]
 
-    def judge(self, teacher):
-        """A teacher trained on a few questions answers none, and would filter out them all."""
-        return "built-in" if self.size.labelled else teacher
+    def teacher(self):
+        """It learns from questions made by rule, and then from the labelled ones."""
+
+        def lessons():
+            made = labelled.load(self.made())
+            return random.Random(0).sample(made, len(made) // 4)
+
+        first = [self.written("lessons", lessons), self.file("english"), self.near_misses(2)]
+        second = [self.file("korean"), self.near_misses(1)]
+        taught = self.trained("teacher-made", first, self.pruned("teacher", self._teacher), 2e-5, 1)
+        return self.trained("teacher", second, taught, 1.5e-5, 2)
+
+    def asked(self):
+        """The teacher's checkpoint learns to ask as the labellers did, and asks about the rest."""
+
+        def make(out):
+            korean, english = self.questions()
+            start = self.pruned("teacher", self._teacher)
+            # TyDi has one question a passage, and there are English ones to spare.
+            tydi = {question.context for question in self.labelled("tydiqa_ko/train.json")}
+            questions = [q for q in korean if q.context not in tydi] + english[-len(korean) // 2 :]
+            batch, count = self.size.batch // 2, self.size.asked
+            task = AskingTask(start, questions, batch, self.passages(), count, out)
+            (self.work / "asker").mkdir(exist_ok=True)
+            fit(task, Schedule(5, 7e-5), self.work / "asker", resume=True)
+
+        return self.step("asked.jsonl", make)
+
+    def passages(self):
+        found = [
+            (language, title, text)
+            for language, count in zip(("ko", "en"), self.size.passages, strict=True)
+            for title, text in islice(corpus.passages(self.data, language, 16), count)
+        ]
+        documents = [row["context"] for row, _ in self.model_labelled[0] if "context" in row]
+        documents *= _COPIES
+        documents += {q.context: None for q in self.labelled("klue_mrc/train_part.json")}
+        found += [("document", "", text) for text in documents]
+        return [dict(zip(("kind", "title", "context"), each, strict=True)) for each in found]
+
+    def made(self):
+        articles = corpus.articles(self.data, "ko")
+        korean = self.step("articles.jsonl", lambda out: corpus.write_articles(articles, out))
+        options = {"per_passage": 4, "limit": self.size.made}
+        return self.step("made.jsonl", lambda out: dokhae.synthesize(korean, out, **options))
+
+    def near_misses(self, scale):
+        counts = scale * self.size.frames, [scale * count for count in self.size.missed]
+        return self.written(
+            f"misses-{scale}", lambda: mixture.near_misses(*self.questions(), *counts, scale)
+        )
+
+    def pruned(self, name, model):
+        """With the vocabulary of the built-in reader if that is the student, or with a new one."""
+
+        def tokenizer(out):
+            if self._student:
+                texts = {t for each in self.questions() for q in each for t in (q.text, q.context)}
+                texts.update(text for _, text in corpus.articles(self.data, "ko"))
+                text = vocabulary.pruned_tokenizer(self._teacher, texts)
+            else:
+                text = open_checkpoint(None).tokenizer_json()
+            (out / settings.TOKENIZER).write_text(text, "utf-8")
+
+        def fill(out):
+            text = (self.folder("vocabulary", tokenizer) / settings.TOKENIZER).read_text("utf-8")
+            vocabulary.prune(model, text, out, mask=name == "teacher")
+
+        return self.folder(f"pruned-{name}", fill)
+
+    def questions(self):
+        """The labelled questions to learn from: Korean, and English."""
+        return labelled.load(self.file("korean")), labelled.load(self.file("english"))
+
+    def file(self, name):
+        def questions():
+            if name == "held-out":
+                return [question for _, each in self.model_labelled[1] for question in each]
+            korean = ["kquad/train.json", "tydiqa_ko/train.json", "klue_mrc/train_part.json"]
+            sets = korean if name == "korean" else ["squad/train-v1.1-subset.json"]
+            found = [question for each in sets for question in self.labelled(each)]
+            written = (each for row, each in self.model_labelled[0] if row["language"] == name[:2])
+            return found + [question for each in written for question in each]
+
+        return self.written(name, questions)
+
+    @cached_property
+    def model_labelled(self):
+        """The rows to learn from, and those held out."""
+        rows = list(islice(labelled.model_labelled(self.data), self.size.labelled))
+        return [row for n, row in enumerate(rows) if n % HELD_OUT], rows[::HELD_OUT]
+
+    def _labelled(self, name):
+        return labelled.load(self.data / name, self.size.labelled, trim=name.startswith("kquad"))
+
+    def _examples(self, name):
+        return list(dokhae.load_dataset(self.file(name)).examples)
 
     def step(self, name, make):
         """`make` must write its output atomically, so that one that exists is whole."""
@@ -121,54 +220,15 @@ class Recipe:
         return self.step(name, make)
 
     def written(self, name, questions):
-        return self.step(name, lambda out: mixture.write(questions(), out))
+        return self.step(f"{name}.jsonl", lambda out: mixture.write(questions(), out))
 
-    def synthesized(self, name, corpus, **options):
-        device = "cuda" if torch.cuda.is_available() else "cpu"
-        return self.step(name, lambda out: dokhae.synthesize(corpus, out, device=device, **options))
-
-    def trained(self, name, files, model, rate, epochs=1, teacher=None):
+    def trained(self, name, files, model, rate, epochs):
         out = self.work / name
         if not is_finished(out):
             options = {"epochs": epochs, "batch_size": self.size.batch, "learning_rate": rate}
-            dokhae.train(files, out, model=model, teacher=teacher, resume=out.exists(), **options)
+            options |= {"validation": self.file("held-out"), "resume": out.exists()}
+            dokhae.train(files, out, model=model, **options)
         return out
-
-    def near_misses(self):
-        counts = {name: getattr(self.size, name) for name in ("frames", "short", "whole")}
-        return self.written("misses.jsonl", lambda: mixture.near_misses(*self.labelled(), **counts))
-
-    def corpus(self, out, length):
-        """Korean articles in a seeded order, each cut to `length` characters."""
-        articles = list(read_articles(self.data / "wikipedia" / "ko.jsonl.xz"))
-        random.Random(0).shuffle(articles)
-        with replacing(out) as file, file.open("w", encoding="utf-8") as lines:
-            for title, text in articles[: self.size.articles]:
-                whole = "".join(text[:length].rpartition("다.")[:2])
-                print(json.dumps({"title": title, "text": whole}, ensure_ascii=False), file=lines)
-
-    def vectors(self, corpus, out):
-        train_vectors(corpus, out, morphemes=True, min_count=1 if self.size.labelled else 8)
-
-    def pruned(self, models, corpus):
-        @cache
-        def tokenizer():
-            questions = [question for each in self.labelled() for question in each]
-            texts = {text for question in questions for text in (question.text, question.context)}
-            return vocabulary.pruned_tokenizer(models[1], [*texts, *read_corpus(corpus)])
-
-        return [
-            self.folder(f"pruned-{n}", lambda out, m=model: vocabulary.prune(m, *tokenizer(), out))
-            for n, model in enumerate(models)
-        ]
-
-    def _labelled(self):
-        korean = [
-            *labelled.load(self.data / "kquad" / "train.json", self.size.labelled, trim=True),
-            *labelled.load(self.data / "tydiqa_ko" / "train.json", self.size.labelled),
-            *labelled.load(self.data / "klue_mrc" / "train_part.json", self.size.labelled),
-        ]
-        return korean, labelled.load(self.data / "squad/train-v1.1-subset.json", self.size.labelled)
 
 
 def main(arguments=None):
@@ -176,15 +236,11 @@ def main(arguments=None):
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--size", choices=SIZES, required=True)
-    parser.add_argument("--student", default=STUDENT)
-    parser.add_argument("--teachers", nargs="+", default=TEACHERS)
-    parser.add_argument("--start", help="for --size cpu; by default the built-in reader")
+    parser.add_argument("--student", default=STUDENT, help="a checkpoint, or built-in")
+    parser.add_argument("--teacher", default=TEACHER, help="a masked language model like XLM-R")
     options = parser.parse_args(arguments)
-    recipe = Recipe(options.data, options.work, SIZES[options.size])
-    model = options.start
-    if options.size != "cpu":
-        model = recipe.from_checkpoints(options.student, list(options.teachers))
-    print(recipe.packaged(recipe.against_near_misses(model)))
+    size = SIZES[options.size]
+    print(Recipe(options.data, options.work, size, options.student, options.teacher).reader())
 
 
 if __name__ == "__main__":

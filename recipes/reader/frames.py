@@ -84,7 +84,8 @@ class Frames:
     def questions(self):
         """Endless: two questions on each text, so that the same text has different answers."""
         while True:
-            write = self._rng.choices([self._facts, self._titled, self._duties], [6, 2, 2])[0]
+            writers = [self._facts, self._titled, self._duties, self._box, self._grid]
+            [write] = self._rng.choices(writers, [5, 2, 2, 2, 2])
             text, asked = write()
             for question, value, kind in self._rng.sample(asked, 2):
                 if self._rng.random() < 0.1:
@@ -186,6 +187,57 @@ class Frames:
         asked.append((self._ask(absent, main, names[0]), None, "other subject"))
         rng.shuffle(sections)
         return "\n".join(line for section in sections for line in section), asked
+
+    def _columns(self, count):
+        """Rival subjects, and attributes with the name that a table gives each."""
+        rng = self._rng
+        rows, attributes = rng.choice(lexicon.DOMAINS)
+        subjects = rng.sample(rng.choice([rng.choice(rows), self._names]), 4)
+        chosen = [
+            lexicon.Attribute(a.value, [rng.choice(self._names)], []) if rng.random() < 0.25 else a
+            for a in rng.sample(attributes, count)
+        ]
+        return subjects, [(attribute, rng.choice(attribute.names)) for attribute in chosen]
+
+    def _cell(self, attribute):
+        """A value, and the cell that holds it."""
+        rng = self._rng
+        value = self._value(attribute)
+        if attribute.value == "money" and rng.random() < 0.4:
+            value = f"{rng.randint(1, 90)}조 {rng.randint(1, 9999):,}억 원"
+        return value, value + f" ({rng.randint(1990, 2030)}년)" * (rng.random() < 0.12)
+
+    def _box(self):
+        """A table of one subject's attributes."""
+        (one, _, _, absent), ((unstated, _), *columns) = self._columns(self._rng.randint(4, 13))
+        lines, asked = [one], []
+        for attribute, name in columns:
+            value, cell = self._cell(attribute)
+            lines.append(f"{name}: {cell}")
+            asked.append(
+                (self._ask(self._rng.choice([one, None]), attribute, name), value, "table")
+            )
+        asked = self._rng.sample(asked, 3) * 2
+        asked.append((self._ask(one, unstated), None, "other attribute"))
+        asked.append((self._ask(absent, *columns[0]), None, "other subject"))
+        return ";\n".join(lines) + ";", asked
+
+    def _grid(self):
+        """A table with a row for each subject. A question may ask for the row that has a value."""
+        rng = self._rng
+        (absent, *subjects), ((unstated, _), *columns) = self._columns(rng.randint(3, 5))
+        heading = rng.choice(["구분", "이름", "명칭", "항목", "종류", "대상"])
+        lines, asked = [rng.choice(self._names)], []
+        for subject in subjects:
+            cells = [(*column, *self._cell(column[0])) for column in columns]
+            lines.append(" | ".join([f"{heading}: {subject}", *(f"{c[1]}: {c[3]}" for c in cells)]))
+            attribute, name, value, _ = rng.choice(cells)
+            asked += [(self._ask(subject, attribute, name), value, "table")] * 2
+            which = attach(rng.choice([heading, "것", "곳"]), "은")
+            asked.append((f"{attach(name, '이')} {value}인 {which}?", subject, "table"))
+        asked.append((self._ask(subjects[0], unstated), None, "other attribute"))
+        asked.append((self._ask(absent, *columns[0]), None, "other subject"))
+        return ";\n".join(lines) + ";", asked
 
     def _duties(self):
         rng = self._rng

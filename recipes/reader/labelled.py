@@ -1,6 +1,10 @@
-"""People's questions, cut short, and near misses made from them. They keep a reader natural."""
+"""Questions that people or models labelled, and near misses made from them."""
 
+import json
 import re
+from pathlib import Path
+
+import corpus
 
 import dokhae
 from dokhae.synthesis import misses
@@ -10,6 +14,7 @@ from dokhae.synthesis.words import analyse
 from dokhae.text.morphemes import load_kiwi
 from dokhae.text.sentences import sentence_around, sentence_spans
 
+LABELS = Path(__file__).with_name("labels")
 ENGLISH_PHRASE = re.compile(
     r"(?P<year>\b(?:1\d|20)\d\d\b)|(?P<count>\b\d[\d,.]*\d\b)"
     r"|(?P<name>(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)*)"
@@ -35,9 +40,34 @@ def load(path, limit=None, trim=False):
     for example in dokhae.load_dataset(path).examples[:limit]:
         span = _trimmed(example) if trim and example.span else example.span
         if span or not example.answers:
-            answer = span and Phrase(*span, _category(example.context[slice(*span)]))
+            answer = span and Phrase(*span, category(example.context[slice(*span)]))
             questions.append(Question(example.question, example.context, "labelled", answer))
     return questions
+
+
+def model_labelled(data):
+    """The rows of labels/, each with its questions. Those on Wikipedia hold only offsets."""
+    for file in sorted(LABELS.glob("*.jsonl")):
+        for row in map(json.loads, file.read_text("utf-8").splitlines()):
+            context = row.get("context")
+            if not context:
+                texts = (
+                    t
+                    for title, t in corpus.articles(data, row["language"])
+                    if title == row["title"]
+                )
+                context = next(texts, "")[slice(*row["passage"])]
+            questions = [
+                Question(
+                    text,
+                    context,
+                    "written",
+                    span and Phrase(*span, category(context[slice(*span)])),
+                )
+                for text, span in row["questions"].items()
+                if context
+            ]
+            yield from [(row, questions)] * bool(questions)
 
 
 def shortened(question, rng):
@@ -53,31 +83,47 @@ def shortened(question, rng):
 
 
 def with_subjects(questions, stock):
-    """Mark in each a phrase that the question shares with the answer's sentence; fill `stock`."""
+    """`with_subject` for each, with Korean phrases from a morphological analysis."""
     korean = list({q.context: None for q in questions if not q.text.isascii()})
     analysed = dict(zip(korean, analyse(korean), strict=True))
     names = Names(sentence for sentences in analysed.values() for sentence in sentences)
     for question in questions:
-        context, answer = question.context, question.answer
+        context = question.context
         if context in analysed:
             phrases = [p for each in analysed[context] for p in find_phrases(context, each, names)]
         else:
-            phrases = [
-                Phrase(*m.span(), f"en {m.lastgroup}") for m in ENGLISH_PHRASE.finditer(context)
-            ]
-        stock.add(context, [*phrases, answer])
-        start, end = sentence_around(context, answer.start, answer.end)
-        shared = [
-            phrase
-            for phrase in phrases
-            if start <= phrase.start < end
-            and question.words(phrase) in question.text
-            and (phrase.end <= answer.start or answer.end <= phrase.start)
-        ]
-        named = [phrase for phrase in shared if phrase.category not in ("thing", "en noun")]
-        pool = named if named and stock.rng.random() < 0.8 else shared
-        subject = stock.rng.choice(pool) if pool else None
-        yield Question(question.text, context, question.kind, answer, subject)
+            phrases = matched(ENGLISH_PHRASE, context)
+        yield with_subject(question, phrases, stock)
+
+
+def matched(pattern, context):
+    language = "en " * (pattern is ENGLISH_PHRASE)
+    return [
+        Phrase(*found.span(), language + found.lastgroup) for found in pattern.finditer(context)
+    ]
+
+
+def with_subject(question, phrases, stock):
+    """Mark a phrase that the question shares with the answer's sentence, and fill `stock`."""
+    context, answer = question.context, question.answer
+    stock.add(context, [*phrases, answer])
+    start, end = sentence_around(context, answer.start, answer.end)
+    shared = [
+        phrase
+        for phrase in phrases
+        if start <= phrase.start < end
+        and question.words(phrase) in question.text
+        and (phrase.end <= answer.start or answer.end <= phrase.start)
+    ]
+    named = [phrase for phrase in shared if phrase.category not in ("thing", "en noun")]
+    pool = named if named and stock.rng.random() < 0.8 else shared
+    subject = stock.rng.choice(pool) if pool else None
+    return Question(question.text, context, question.kind, answer, subject)
+
+
+def near_miss(question, stock):
+    opposite = question.text.isascii() and contradicted(question, stock.rng)
+    return opposite or misses.swap_subject(question, stock) or misses.remove_evidence(question)
 
 
 def contradicted(question, rng):
@@ -96,7 +142,7 @@ def contradicted(question, rng):
     return Question(text, question.context, "contradicted") if text != question.text else None
 
 
-def _category(answer):
+def category(answer):
     if not answer.isascii():
         return f"answer {value_category(answer)}"
     return f"en answer {any(map(str.isdigit, answer))} {answer[0].isupper()}"

@@ -12,18 +12,6 @@ from safetensors.numpy import save_file
 from dokhae.reading import bert
 from dokhae.reading.checkpoint import open_checkpoint
 from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER, Settings
-from dokhae.storage import MANIFEST
-
-
-def blend(before, after, share, folder):
-    """Move `before` a `share` of the way to `after`, which keeps more of what it knew."""
-    old, checkpoint = open_checkpoint(before).weights(), open_checkpoint(after)
-    weights = {
-        name: old[name] + share * (new - old[name]) for name, new in checkpoint.weights().items()
-    }
-    save_file(weights, folder / "model.safetensors")
-    for name in ("config.json", TOKENIZER, MANIFEST):
-        shutil.copy(checkpoint.folder / name, folder)
 
 
 def package(model, questions, folder):

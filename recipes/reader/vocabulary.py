@@ -14,7 +14,7 @@ _FEWEST_USES = 3
 
 
 def pruned_tokenizer(model, texts):
-    """The tokenizer's JSON with fewer pieces, and the old id of each."""
+    """The tokenizer's JSON with fewer pieces."""
     text = open_checkpoint(model, needs_head=False).tokenizer_json()
     tokenizer, content = Tokenizer.from_str(text), json.loads(text)
     tokenizer.no_truncation()
@@ -31,16 +31,19 @@ def pruned_tokenizer(model, texts):
     ]
     content["model"]["vocab"] = [pieces[id_] for id_ in kept]
     content["added_tokens"] = [each for each in content["added_tokens"] if each["id"] < _SPECIAL]
-    return json.dumps(content, ensure_ascii=False, separators=(",", ":")), kept
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":"))
 
 
-def prune(model, tokenizer, kept, folder):
-    """Write `model`, which must have XLM-R's vocabulary, with only the `kept` pieces."""
+def prune(model, tokenizer, folder, *, mask=False):
+    """Write `model` with only the pieces of `tokenizer` and, if asked, its last one: <mask>."""
     checkpoint = open_checkpoint(model, needs_head=False)
+    own = Tokenizer.from_str(checkpoint.tokenizer_json()).get_vocab()
+    kept = [own[piece] for piece, _ in json.loads(tokenizer)["model"]["vocab"]]
+    kept += [len(own) - 1] * mask
     weights = {
-        name: value[kept] if name.endswith("word_embeddings.weight") else value
+        name: value[kept] if name.endswith(("word_embeddings.weight", "lm_head.bias")) else value
         for name, value in checkpoint.weights().items()
-        if not name.startswith("lm_head.")
+        if "lm_head.decoder" not in name and "pooler" not in name
     }
     save_file(weights, folder / "model.safetensors")
     config = checkpoint.config | {"vocab_size": len(kept), "pad_token_id": 1}

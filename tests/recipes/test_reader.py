@@ -57,21 +57,22 @@ def data(tmp_path):
     return tmp_path
 
 
-def stand_in(folder, kind, width):
+def stand_in(folder, kind, width, layers=6):
     """A random encoder under an XLM-R-like tokenizer."""
-    sizes = {"num_hidden_layers": 6, "num_attention_heads": 2, "intermediate_size": 16}
+    sizes = {"num_hidden_layers": layers, "num_attention_heads": 2, "intermediate_size": 16}
     config = transformers.AutoConfig.for_model(kind, vocab_size=27059, hidden_size=width, **sizes)
     torch.manual_seed(0)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    auto = transformers.AutoModel if kind == "bert" else transformers.AutoModelForMaskedLM
+    auto.from_config(config).save_pretrained(folder)
     (folder / "tokenizer.json").write_bytes((BUILT_IN / "tokenizer.json").read_bytes())
     return folder
 
 
-def test_the_small_size_builds_a_reader_and_resumes(build, data, tmp_path, tiny_checkpoint):
+def test_the_small_size_builds_a_reader_and_resumes(build, data, tmp_path):
     student = stand_in(tmp_path / "student", "bert", 16)
-    teachers = [stand_in(tmp_path / "teacher", "xlm-roberta", 24), tiny_checkpoint()]
+    teacher = stand_in(tmp_path / "teacher", "xlm-roberta", 24)
     work = tmp_path / "work"
-    arguments = [data, work, "--size", "small", "--student", student, "--teachers", *teachers]
+    arguments = [data, work, "--size", "small", "--student", student, "--teacher", teacher]
     build.main(list(map(str, arguments)))
 
     reader = dokhae.Reader(work / "reader")
@@ -82,6 +83,33 @@ def test_the_small_size_builds_a_reader_and_resumes(build, data, tmp_path, tiny_
     stamps = {file: file.stat().st_mtime_ns for file in work.rglob("*")}
     build.main(list(map(str, arguments)))
     assert stamps == {file: file.stat().st_mtime_ns for file in work.rglob("*")}
+
+
+def test_the_asker_writes_what_it_learnt_for_each_passage(build, tmp_path):
+    """Training sees all tokens at once and writing uses a cache, so their masks must agree."""
+    from asker import AskingTask
+
+    from dokhae.synthesis.question import Phrase, Question
+
+    known = {
+        "세종이 한글을 만들었다.": {"누가 만들었나?": "세종", "무엇을 만들었나?": "한글"},
+        "회의는 다음 주에 부산에서 열린다.": {"장소는?": "부산", "회비는 얼마인가?": ""},
+    }
+    questions = [
+        Question(text, context, "", Phrase(at, at + len(answer), "") if answer else None)
+        for context, answers in known.items()
+        for text, answer in answers.items()
+        for at in [context.index(answer)]
+    ]
+    tokenizer = build.vocabulary.pruned_tokenizer(None, [])
+    build.vocabulary.prune(
+        stand_in(tmp_path / "lm", "xlm-roberta", 64, 2), tokenizer, tmp_path, mask=True
+    )
+    passages = [{"context": context} for context in known]
+    task = AskingTask(tmp_path, questions, 2, passages, 12, tmp_path / "asked.jsonl")
+    build.fit(task, build.Schedule(200, 5e-3), tmp_path)
+    rows = map(json.loads, (tmp_path / "asked.jsonl").read_text("utf-8").splitlines())
+    assert {row["context"]: row["questions"] for row in rows} == known
 
 
 def test_frames_share_no_subject_with_the_near_miss_test(build):
