@@ -1,3 +1,4 @@
+import dokhae
 from dokhae.reading.skim import Excerpt, excerpt
 from dokhae.reading.spans import Span
 
@@ -11,6 +12,13 @@ def test_the_excerpt_holds_the_matching_sentence_and_maps_back():
     at = part.text.index("세종")
     [span] = part.settle([Span(at, at + 2, 9.0)], 5)
     assert span == Span(passage.index("세종"), passage.index("세종") + 2, 9.0)
+
+
+def test_an_excerpt_below_a_raised_threshold_leaves_the_whole_passage_to_be_read():
+    asked = "훈민정음은 누가 만들었나?", OTHER * 2 + "훈민정음은 세종이 만들었다. " + OTHER * 2
+    wary = dokhae.Reader(threshold=1000).ask(*asked, always_answer=True)
+    assert wary == dokhae.Reader(skim=False).ask(*asked, always_answer=True)
+    assert wary != dokhae.Reader().ask(*asked)
 
 
 def test_nothing_is_left_out_without_a_lead():

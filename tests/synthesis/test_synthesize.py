@@ -74,8 +74,13 @@ def test_a_near_miss_never_asks_what_the_text_says(made):
 
 @pytest.mark.parametrize(
     "saved",
-    [TEXT.encode("cp949"), TEXT.encode("utf-8-sig"), unicodedata.normalize("NFD", TEXT).encode()],
-    ids=["cp949", "bom", "nfd"],
+    [
+        TEXT.encode("cp949"),
+        TEXT.encode("utf-8-sig"),
+        unicodedata.normalize("NFD", TEXT).encode(),
+        TEXT.replace("는 ", "는\u00a0").encode(),
+    ],
+    ids=["cp949", "bom", "nfd", "nbsp"],
 )
 def test_the_same_questions_however_the_file_was_saved(made, saved):
     assert made(saved) == made()

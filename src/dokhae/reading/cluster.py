@@ -45,9 +45,10 @@ def spread(
     options = options | {name: _absolute(value) for name, value in paths.items()}
     options["threads"] = options.get("threads") or 1
     gpus = int(options.get("device", "cpu") != "cpu")
-    if address in (True, LOCAL):
+    address = LOCAL if address is True else str(address)
+    if address == LOCAL:
         Reader(**options)  # bad options are refused, and a model converted, once and at once
-    with _connected(LOCAL if address is True else str(address), gpus) as ray:
+    with _connected(address, gpus) as ray:
         context = ray.data.DataContext.get_current()
         context.enable_progress_bars = context.print_on_execution_start = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
@@ -58,7 +59,7 @@ def spread(
         ]
         resources = ray.cluster_resources()
         available = resources.get("GPU", 1) if gpus else resources.get("CPU", 1)
-        if address in (True, LOCAL) and options["threads"] > resources["CPU"]:
+        if address == LOCAL and options["threads"] > resources["CPU"]:
             raise InputError(f"threads is {options['threads']}; Ray has fewer cores, so lower it")
         workers = max(int(available // (1 if gpus else options["threads"])), 1)
         rows = ray.data.from_arrow_refs(stored).map(

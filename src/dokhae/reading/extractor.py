@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import islice, tee
 
+from dokhae.documents.passages import size
 from dokhae.errors import InputError
 from dokhae.reading.answer import MAX_ANSWER_LENGTH
 from dokhae.reading.backend import Backend
@@ -14,7 +15,7 @@ from dokhae.reading.skim import excerpt
 from dokhae.reading.spans import Span, decode, merge
 from dokhae.reading.windows import Windower
 from dokhae.text.hangul import is_syllable
-from dokhae.text.normalize import nfc, normalize
+from dokhae.text.normalize import normalize
 
 CHUNK = 256  # pairs in memory at once: enough to keep every core busy
 _USUAL_BYTES = 800
@@ -48,7 +49,7 @@ class Extractor:
     def allowance(self, text: str) -> float:
         """What a plain text adds to its margins. A reader that learnt its near misses from short
         texts is too wary of long ones."""
-        doublings = math.log2(max(len(nfc(text).encode(errors="replace")), 1) / _USUAL_BYTES)
+        doublings = math.log2(max(size(text), 1) / _USUAL_BYTES)
         return self.windower.settings.leniency * min(max(doublings, _LEAST), _MOST)
 
     def _skim(self, jobs: list[tuple[str, str]], max_length: int) -> dict[int, list[Span]]:
@@ -57,11 +58,13 @@ class Extractor:
         excerpts, ahead = tee((i, part) for i, job in enumerate(jobs) if (part := excerpt(*job)))
         read = self._read(((jobs[i][0], part.text) for i, part in ahead), max_length)
         # An excerpt never settles for "no answer".
-        sure = self.windower.settings.sure
+        sure, threshold = self.windower.settings.sure, self.windower.settings.threshold
         return {
             index: settled
             for (index, part), spans in zip(excerpts, read, strict=True)
-            if (settled := part.settle(spans, max(sure, -self.allowance(jobs[index][1]))))
+            if (
+                settled := part.settle(spans, max(sure, threshold - self.allowance(jobs[index][1])))
+            )
         }
 
     def _read(self, jobs: Iterable[tuple[str, str]], max_length: int) -> Iterator[list[Span]]:

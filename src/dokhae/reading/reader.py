@@ -102,10 +102,11 @@ class Reader:
                 "leave out beams and exhaustive"
             )
         settings, tokenizer, backend = load_encoder(model, precision, device, threads)
+        settings = settings.resized(window, overlap)
         self._chooses = settings.task == "choice"
         self._curve = settings.curve
         self._threshold = settings.threshold if threshold is None else threshold
-        windower = Windower(tokenizer, settings.resized(window, overlap))
+        windower = Windower(tokenizer, replace(settings, threshold=self._threshold))
         self._extractor = Extractor(windower, backend, settings.skim if skim is None else skim)
 
     def ask(

@@ -48,7 +48,8 @@ class Settings:
 
     def unfitted(self) -> "Settings":
         """Without what was fitted to one model's margins and answers, for training it further."""
-        return replace(self, skim=False, sure=Settings.sure, threshold=0.0, brevity=0.0)
+        kept = ("head", "segments", "positions", "window", "overlap", "curve", "task")
+        return Settings(**{name: getattr(self, name) for name in kept})
 
     def save(self, folder: Path) -> None:
         write_manifest(folder, KIND, FORMAT, settings=asdict(self))

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from dokhae.documents import Document, read_document
 from dokhae.documents.files import read_or_report
 from dokhae.documents.passages import split_passages
 from dokhae.text.corpus import is_packed, read_articles
+from dokhae.text.normalize import nfc
 from dokhae.text.sentences import sentence_spans
 
 _HANGUL = re.compile("[가-힣]")
@@ -30,12 +30,10 @@ class Source:
 def read_sources(files: list[str], sentences: int | None) -> Iterator[Source]:
     """Yield the Korean passages of `files`, cut to so many `sentences` or rows if that is given."""
     for document in _documents(files):
-        title = re.sub(r" ?\(.*| - .*", "", normalize("NFC", document.title or ""))
+        title = re.sub(r" ?\(.*| - .*", "", nfc(document.title or ""))
         for passage in split_passages(document):
-            head, body = (
-                normalize("NFC", part)
-                for part in (passage.text[: passage.body_start], passage.text[passage.body_start :])
-            )
+            text, at = passage.text.replace("\u00a0", " "), passage.body_start
+            head, body = nfc(text[:at]), nfc(text[at:])
             for part in _cut(body.strip(), sentences):
                 if len(_HANGUL.findall(part)) >= _KOREAN_SHARE * len(part) > 0:
                     short = title if len(title) <= _LONGEST_TITLE else ""

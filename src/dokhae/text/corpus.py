@@ -6,7 +6,6 @@ import gzip
 import json
 import logging
 import lzma
-import unicodedata
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, repeat
@@ -16,6 +15,7 @@ from typing import Any, BinaryIO
 from dokhae.errors import InputError
 from dokhae.storage import StrPath, listed
 from dokhae.text.files import decode
+from dokhae.text.normalize import nfc
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def read_corpus(paths: StrPath | Iterable[StrPath]) -> Iterator[str]:
         for _, text in _texts(file):
             if text and not text.isspace():
                 empty = False
-                yield unicodedata.normalize("NFC", text)
+                yield nfc(text)
     if empty:
         raise InputError(f"{files[0]}: the corpus holds no text; give one with some")
 
@@ -66,7 +66,7 @@ def is_packed(path: Path) -> bool:
 def read_articles(path: Path) -> Iterator[tuple[str, str]]:
     """`read_corpus` of one file, with each record's "title", or "" if it has none."""
     for title, text in _texts(path):
-        yield unicodedata.normalize("NFC", title), unicodedata.normalize("NFC", text)
+        yield nfc(title), nfc(text)
 
 
 def read_lines(file: BinaryIO, name: StrPath, cut: bool = False) -> Iterator[str]:

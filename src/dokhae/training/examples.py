@@ -49,7 +49,6 @@ def split_examples(
     if validation is None:
         examples, held_out = _hold_out(examples, rng)
     else:
-        validation.require_labels()
         held_out = _usable(_in_passages(validation), spans and validation.pages is not None)
     examples += make_unanswerable(examples, unanswerable, rng)
     decoys = make_unanswerable(held_out, unanswerable, rng)
