@@ -74,3 +74,10 @@ def test_brevity_picks_the_shorter_of_two_close_spans():
     # All four tokens lead the first alone by 1, and ln 4 is 1.39.
     assert decode(logits, window, text, 100)[0] == Span(0, 7, 10.0)
     assert decode(logits, window, text, 100, brevity=1.0)[0] == Span(0, 1, 9.0)
+
+
+def test_a_span_would_rather_close_its_bracket(windower, windows_of):
+    text = "수도는 한양(서울)이다."
+    [window] = windows_of(windower, "어디?", text)
+    logits = logits_for(window, starts={4: 5}, ends={9: 5, 10: 4})
+    assert decode(logits, window, text, 100)[0] == Span(4, 10, 9.0)

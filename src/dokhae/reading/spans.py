@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from dokhae.reading.windows import DEAD, Ints, Window, code_points
 
 _CANDIDATES = 32  # starts, and ends, that are paired in each window
+_OPENING, _CLOSING = code_points("([{（〈《「『【“"), code_points(")]}）〉》」』】”")
+_UNMATCHED = 3.0  # a prior and not a ban, since `1)` opens nothing
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class _Rows:
     can_start: NDArray[np.bool_]
     can_end: NDArray[np.bool_]
     opens_word: NDArray[np.bool_]
+    open_before: Ints  # brackets
+    open_after: Ints
 
 
 def decode(
@@ -41,7 +45,8 @@ def decode(
     """Return a window's best spans, no two overlapping. `logits` is `[rows, 2]`.
 
     Starts and ends are scored apart, so nothing in the logits counts against a long span. Of
-    overlapping ones, that with the highest `margin - brevity * ln(tokens)` is taken.
+    overlapping ones, that with the highest `margin - brevity * ln(tokens)` is taken, and one that
+    leaves a bracket unmatched counts for less.
     """
     gains = (logits[1:] - logits[0]).astype(np.float64)
     rows = _boundaries(window, text)
@@ -55,7 +60,8 @@ def decode(
     while len(i):
         margins = gains[i, 0] + gains[j, 1]
         tokens = window.rows[j + 1, 0] - window.rows[i + 1, 0] + 1
-        best = (margins - brevity * np.log(tokens)).argmax()
+        unmatched = rows.open_before[i] != rows.open_after[j]
+        best = (margins - brevity * np.log(tokens) - _UNMATCHED * unmatched).argmax()
         span = Span(int(rows.start[i[best]]), int(rows.end[j[best]]), float(margins[best]))
         spans.append(span)
         # The tail of a word, such as `었다` or a full stop, is no runner-up.
@@ -102,4 +108,6 @@ def _boundaries(window: Window, text: str) -> _Rows:
     solid = (start < end) & ~space[start + 1] & ~space[end]
     can_start, can_end = solid & ~glued[start], solid & ~glued[end]
     opens_word = ~letter[start] & (letter | digit)[start + 1] | space[start]
-    return _Rows(start + low, end + low, can_start, can_end, opens_word)
+    depth = (codes[:, None] == _OPENING).sum(1) - (codes[:, None] == _CLOSING).sum(1)
+    depth = depth.cumsum()
+    return _Rows(start + low, end + low, can_start, can_end, opens_word, depth[start], depth[end])
