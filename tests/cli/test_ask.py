@@ -96,3 +96,13 @@ def test_choices_are_listed_with_their_probabilities(cli):
     lines = cli(*asked).out.splitlines()
     assert [line.split()[0] for line in lines] == ["세종", "훈민정음은", "정조"]
     assert cli(*asked[:-2]).status == 2
+
+
+def test_the_built_in_reader_can_be_named(cli):
+    asked = "ask", "누가 만들었나?", "--text", FACT
+    assert cli(*asked, "--model", "built-in").out == cli(*asked).out != ""
+
+
+def test_a_question_without_quotes_is_told_so(cli):
+    result = cli("ask", "누가", "만들었나")
+    assert result.status == 2 and "put the question in quotes" in result.err

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -81,3 +82,12 @@ def test_a_span_would_rather_close_its_bracket(windower, windows_of):
     [window] = windows_of(windower, "어디?", text)
     logits = logits_for(window, starts={4: 5}, ends={9: 5, 10: 4})
     assert decode(logits, window, text, 100)[0] == Span(4, 10, 9.0)
+
+
+@pytest.mark.parametrize("whole", ["2027. 3. 2", "1,500", "3.5", "09:30", "ab.c@d.go.kr"])
+def test_a_span_does_not_cut_a_date_a_number_or_an_address(windower, windows_of, whole):
+    text = f"값은 {whole}이다."
+    [window] = windows_of(windower, "무엇?", text)
+    end = 3 + len(whole)
+    logits = logits_for(window, starts={3: 5}, ends=dict.fromkeys(range(4, end), 9) | {end: 1})
+    assert decode(logits, window, text, 100)[0] == Span(3, end, 6.0)

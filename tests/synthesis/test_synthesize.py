@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 import unicodedata
 
 import numpy as np
@@ -120,3 +122,10 @@ def test_refusals_lose_nothing(cli, tmp_path):
     assert "a.txt: no question could be made; give Korean" in result.err
     assert "is also an input" in cli("synthesize", english, "-o", english).err
     assert "0 to 0.5" in cli("synthesize", english, "-o", output, "--unanswerable", 0.9).err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_from_a_windows_archive(tmp_path):
+    file = tmp_path / os.fsdecode("옛날.txt".encode("cp949"))
+    file.write_text(TEXT, "utf-8")
+    assert dokhae.synthesize(file, tmp_path / "made.jsonl")

@@ -54,6 +54,10 @@ def ask(
         raise dokhae.InputError("both files and --text were given; give one of them")
     if os.path.isfile(question):  # noqa: PTH113 (Path raises for a long question)
         raise dokhae.InputError(f"{question}: is a file; give the question first, then the files")
+    if paths and len(question.split()) == 1 and not (paths[0].suffix or os.path.exists(paths[0])):  # noqa: PTH110
+        raise dokhae.InputError(
+            f"{paths[0]}: No such file or directory; check the path, or put the question in quotes"
+        )
     context = open_paths(paths) if paths else _standard_input() if text is None else text
     reader = dokhae.Reader(
         model,
@@ -115,7 +119,7 @@ def _show(answers: list[Answer]) -> None:
         marks = re.split(f"(?<![0-9A-Za-z](?=[0-9A-Za-z])){re.escape(words)}", evidence)
         marked = typer.style(words, fg="black", bg="yellow")
         # The sentence behind a choice that it does not hold is shown once, not under each.
-        if evidence and (answer is answers[0] or answer.start is not None):
+        if evidence not in ("", words) and (answer is answers[0] or answer.start is not None):
             typer.echo("  " + marked.join(marks), color=colour)
         for step, sentence in enumerate(answer.support, 1):
             source = f"  ({_short(sentence.source)})" if sentence.source else ""

@@ -15,7 +15,7 @@ def index(
         Path, typer.Option("--output", "-o", metavar="DIR", help="The index's folder.")
     ],
 ) -> None:
-    """Store a search index of documents, or bring one up to date."""
+    """Store a search index of exactly these documents; an earlier one loses any others."""
     from dokhae.search import Index
 
     Index.build(paths, output)

@@ -38,8 +38,8 @@ def size(text: str) -> int:
 
 @lru_cache(maxsize=64)
 def name_of(source: str | None) -> str:
-    """The words in a file's name."""
-    return PurePath(source).stem.replace("_", " ") if source else ""
+    """The words in a file's name, less any bytes that the system could not decode."""
+    return PurePath(source or "").stem.replace("_", " ").encode(errors="ignore").decode()
 
 
 class _Splitter:

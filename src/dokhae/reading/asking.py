@@ -30,7 +30,9 @@ def as_json_object(value: Any) -> dict[str, Any]:
 def index_among(paths: Sequence[StrPath]) -> StrPath | None:
     indexes = [path for path in paths if Path(path, MANIFEST).is_file()]
     if indexes and len(paths) > 1:
-        raise InputError(f"{indexes[0]}: an index is asked alone; index the other paths too")
+        raise InputError(
+            f"{indexes[0]}: an index is asked alone; index all the documents in one command"
+        )
     return indexes[0] if indexes else None
 
 

@@ -25,6 +25,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("DOKHAE_CACHE") or shared / "dokhae")
 
 
+def local_folder(model: StrPath | None) -> Path:
+    """Where `model` is, unless it is a hub name. None and "built-in" are the built-in reader."""
+    named = model == "built-in" and not Path("built-in").is_dir()
+    return BUILT_IN if model is None or named else Path(model)
+
+
 def stored_kind(folder: Path) -> str | None:
     kind: str | None = _peek(folder / MANIFEST).get("kind")
     return kind
@@ -40,9 +46,7 @@ def _peek(file: Path) -> dict[str, Any]:
 
 def is_generative(model: StrPath | None) -> bool:
     """Whether `model` writes its answers, by its config, or by what it was once converted to."""
-    if model is None:
-        return False
-    folder = Path(model)
+    folder = local_folder(model)
     if not folder.is_dir():
         for entry in (_entry(model, precision) for precision in ("int8", "fp32")):
             if entry.exists():
@@ -69,7 +73,7 @@ def translator_folder(model: StrPath, precision: str) -> Path:
 
 def _converted(model: StrPath | None, precision: str, network: str, converter: str) -> Path:
     """`converter` names the module that makes the file `network`. It is slow to import."""
-    folder = BUILT_IN if model is None else Path(model)
+    folder = local_folder(model)
     if precision == "int8" and (folder / network).exists() and (folder / MANIFEST).exists():
         return folder
     entry = _entry(model, precision)
@@ -82,7 +86,7 @@ def _converted(model: StrPath | None, precision: str, network: str, converter: s
 
 
 def _entry(model: StrPath | None, precision: str) -> Path:
-    folder = BUILT_IN if model is None else Path(model)
+    folder = local_folder(model)
     if folder.is_dir():
         name = str(folder.resolve())
         files = [(file.name, file.stat()) for file in sorted(folder.iterdir()) if file.is_file()]

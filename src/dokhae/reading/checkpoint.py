@@ -15,10 +15,10 @@ from tokenizers import implementations, processors
 
 from dokhae.errors import InputError, require_extra
 from dokhae.hub import download
-from dokhae.reading.cache import TRANSLATOR, stored_kind
+from dokhae.reading.cache import TRANSLATOR, local_folder, stored_kind
 from dokhae.reading.generative import template
 from dokhae.reading.graph import read_weights
-from dokhae.reading.settings import BUILT_IN, KIND, NETWORK, TOKENIZER, Head, Settings
+from dokhae.reading.settings import KIND, NETWORK, TOKENIZER, Head, Settings
 from dokhae.storage import MANIFEST, StrPath, is_finished
 from dokhae.text.files import parse_json, read_text
 
@@ -136,7 +136,7 @@ class Checkpoint:
 def open_checkpoint(model: StrPath | None, *, needs_head: bool = True) -> Checkpoint:
     """Find `model`, downloading it if it is a hub name. None is the built-in reader."""
     name, folder = "the built-in reader" if model is None else str(model), find_config(model)
-    if model is not None and not Path(model).is_dir():
+    if not local_folder(model).is_dir():
         # The config is enough to spare the user a download that would be refused.
         classes = "".join(_read_config(folder, name).get("architectures") or ["QuestionAnswering"])
         if needs_head and "QuestionAnswering" not in classes and not (folder / MANIFEST).exists():
@@ -164,11 +164,10 @@ def open_generative(model: StrPath | None) -> Checkpoint:
 
 def find_config(model: StrPath | None) -> Path:
     """The folder with `model`'s config and tokenizer. No weights are downloaded."""
-    if model is None:
-        return BUILT_IN
-    if Path(model).is_file():
+    folder = local_folder(model)
+    if folder.is_file():
         raise InputError(f"{model}: is a file; give the model's folder, or a hub name")
-    return Path(model) if Path(model).is_dir() else download(str(model), _SMALL_FILES)
+    return folder if folder.is_dir() else download(str(model), _SMALL_FILES)
 
 
 def _read_config(folder: Path, name: str) -> dict[str, Any]:

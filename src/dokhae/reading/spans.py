@@ -1,5 +1,6 @@
 """From start and end logits to ranked spans of the passage."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,6 +11,11 @@ from dokhae.reading.windows import DEAD, Ints, Window, code_points
 
 _CANDIDATES = 32  # starts, and ends, that are paired in each window
 _OPENING, _CLOSING = code_points("([{（〈《「『【“"), code_points(")]}）〉》」』】”")
+_WHOLE = re.compile(
+    r"(?<!\d)(?:\d{4}\. ?\d{1,2}\. ?\d{1,2}|\d{1,3}(?:,\d{3})+|\d+[.:]\d+)(?!\d)"
+    r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    re.ASCII,
+)
 _UNMATCHED = 3.0  # a prior and not a ban, since `1)` opens nothing
 
 
@@ -92,16 +98,17 @@ def _top(gains: NDArray[np.float64], allowed: NDArray[np.bool_]) -> NDArray[np.i
 
 
 def _boundaries(window: Window, text: str) -> _Rows:
-    """A span may stop inside a Korean word, before its particle, but never inside a number or a
-    Latin word: `5년` is no answer to take from `15년`."""
+    """A span may stop inside a Korean word, before its particle, but never inside a number, a
+    Latin word, a dotted date or an e-mail address: `5년` is no answer to take from `15년`."""
     low, high = int(window.offsets.min()), int(window.offsets.max())
     # With a character of context first, `codes[k]` stands just before offset `low + k`.
-    codes = code_points(
-        (text[low - 1] if low else " ") + text[low : high + 2].ljust(high + 2 - low)
-    )
+    part = (text[low - 1] if low else " ") + text[low : high + 2].ljust(high + 2 - low)
+    codes = code_points(part)
     space, letter = np.strings.isspace(codes.view("U1")), np.strings.isalpha(codes.view("U1"))
     digit, latin = (codes >= ord("0")) & (codes <= ord("9")), letter & (codes < 0x250)
     glued = (digit[:-1] & digit[1:]) | (latin[:-1] & latin[1:])
+    for whole in _WHOLE.finditer(part):
+        glued[whole.start() : whole.end() - 1] = True
 
     start, end = (window.offsets - low).T
     start = start + space[start + 1]  # some tokenizers count the space before a word

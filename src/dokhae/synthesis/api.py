@@ -124,7 +124,7 @@ def _open_teacher(teacher: "StrPath | Reader | None", device: str) -> "Reader | 
 
     if teacher is None or isinstance(teacher, Reader):
         return teacher
-    return Reader(None if teacher == "built-in" else teacher, device=device)
+    return Reader(teacher, device=device)
 
 
 def _agreed(questions: list[Question], teacher: "Reader") -> Iterator[Question]:

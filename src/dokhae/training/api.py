@@ -75,10 +75,7 @@ def train(
         job = GenerativeTask(checkpoint, layout, split, batch_size, seed)
     else:
         settings = checkpoint.settings(cast(reading.Head, head)).resized(window, overlap)
-        teachers = [
-            open_start(None if name == "built-in" else name, output, needs_head=True)
-            for name in names
-        ]
+        teachers = [open_start(name, output, needs_head=True) for name in names]
         folder = claim_folder(output, reading.KIND, reading.FORMAT)
         if task == "choice":
             from dokhae.training.choice import ChoiceTask
