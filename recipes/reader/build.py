@@ -1,9 +1,9 @@
 """Build the built-in reader. Run it again to go on after a stop: finished steps are kept.
 
-    python recipes/reader/build.py DATA WORK --size full|small [--student built-in]
+    python recipes/reader/build.py DATA WORK --size full|small|cpu [--student M]
 
-`full` needs a GPU; `small` takes the same steps on a few questions. The result is WORK/reader.
-docs/recipe.md describes the steps.
+`full` needs a GPU; `small` takes the same steps on a few questions. `cpu` only teaches a reader
+the labelled questions. The result is WORK/reader. docs/recipe.md describes the steps.
 """
 
 import argparse
@@ -34,6 +34,7 @@ from dokhae.training.schedule import Schedule
 
 STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEACHER = "FacebookAI/xlm-roberta-large"
+SQUAD = "squad/train-v1.1-subset.json"
 HELD_OUT = 12  # every so-manyth model-labelled text is never trained on
 _COPIES = 8  # times that the asker is given each made-up document
 
@@ -66,13 +67,45 @@ class Recipe:
         self.labelled = cache(self._labelled)
         work.mkdir(parents=True, exist_ok=True)
 
-    def reader(self):
+    def reader(self, trained):
         def fill(out):
             rng, count = random.Random(0), self.size.probes
             korean, english = (rng.sample(each, len(each)) for each in self.questions())
-            package(self.student(), korean[:count] + english[: count // 3], out)
+            package(trained, korean[:count] + english[: count // 3], out)
 
         return self.folder("reader", fill)
+
+    def self_taught(self):
+        """What a CPU can do. The reader is its own teacher, so it changes only where it errs."""
+
+        def drawn(questions, count, rng):
+            return rng.sample(questions, min(count, len(questions)))
+
+        def cut(question, share, rng):
+            short = question.answer and rng.random() < share
+            return labelled.shortened(question, rng) if short else question
+
+        def written():
+            rng = random.Random(0)
+            found = [
+                cut(question, 0.3, rng) if "title" in row else question
+                for row, each in self.model_labelled[0]
+                for question in each
+            ]
+            found += drawn(self.labelled(SQUAD), 700, rng)
+            return found + drawn(labelled.load(self.near_misses(1))[: self.size.frames], 1000, rng)
+
+        def english():
+            rng = random.Random(1)
+            found = drawn(self.labelled(SQUAD), 5000, rng) + drawn(self.questions()[0], 1500, rng)
+            return [cut(question, 0.4, rng) for question in found]
+
+        model = self._student or "built-in"
+        for lessons, rate in ((written, 7e-5), (english, 5e-5)):
+            name = f"self-{lessons.__name__}"
+            options = {"teacher": model, "batch_size": self.size.batch // 2}
+            model = self.trained(name, [self.written(name, lessons)], model, rate, 1, **options)
+        return model
 
     def student(self):
         """It learns the teacher's logits and states, on every kind of question."""
@@ -184,7 +217,7 @@ class Recipe:
             if name == "held-out":
                 return [question for _, each in self.model_labelled[1] for question in each]
             korean = ["kquad/train.json", "tydiqa_ko/train.json", "klue_mrc/train_part.json"]
-            sets = korean if name == "korean" else ["squad/train-v1.1-subset.json"]
+            sets = korean if name == "korean" else [SQUAD]
             found = [question for each in sets for question in self.labelled(each)]
             written = (each for row, each in self.model_labelled[0] if row["language"] == name[:2])
             return found + [question for each in written for question in each]
@@ -222,11 +255,11 @@ class Recipe:
     def written(self, name, questions):
         return self.step(f"{name}.jsonl", lambda out: mixture.write(questions(), out))
 
-    def trained(self, name, files, model, rate, epochs):
+    def trained(self, name, files, model, rate, epochs, **options):
         out = self.work / name
         if not is_finished(out):
-            options = {"epochs": epochs, "batch_size": self.size.batch, "learning_rate": rate}
-            options |= {"validation": self.file("held-out"), "resume": out.exists()}
+            options = {"batch_size": self.size.batch, "validation": self.file("held-out")} | options
+            options |= {"epochs": epochs, "learning_rate": rate, "resume": out.exists()}
             dokhae.train(files, out, model=model, **options)
         return out
 
@@ -235,12 +268,15 @@ def main(arguments=None):
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
-    parser.add_argument("--size", choices=SIZES, required=True)
-    parser.add_argument("--student", default=STUDENT, help="a checkpoint, or built-in")
+    parser.add_argument("--size", choices=[*SIZES, "cpu"], required=True)
+    parser.add_argument("--student", "--start", help="a checkpoint, or built-in")
     parser.add_argument("--teacher", default=TEACHER, help="a masked language model like XLM-R")
     options = parser.parse_args(arguments)
-    size = SIZES[options.size]
-    print(Recipe(options.data, options.work, size, options.student, options.teacher).reader())
+    cpu = options.size == "cpu"
+    student = options.student or ("built-in" if cpu else STUDENT)
+    size = SIZES["full" if cpu else options.size]
+    recipe = Recipe(options.data, options.work, size, student, options.teacher)
+    print(recipe.reader(recipe.self_taught() if cpu else recipe.student()))
 
 
 if __name__ == "__main__":

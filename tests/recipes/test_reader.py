@@ -85,6 +85,12 @@ def test_the_small_size_builds_a_reader_and_resumes(build, data, tmp_path):
     assert stamps == {file: file.stat().st_mtime_ns for file in work.rglob("*")}
 
 
+def test_a_reader_teaches_itself_on_a_cpu(build, data, tmp_path, tiny_checkpoint):
+    start = tiny_checkpoint()
+    taught = build.Recipe(data, tmp_path / "work", build.SIZES["small"], start).self_taught()
+    assert dokhae.Reader(taught).ask("누가?", KOREAN, always_answer=True)
+
+
 def test_the_asker_writes_what_it_learnt_for_each_passage(build, tmp_path):
     """Training sees all tokens at once and writing uses a cache, so their masks must agree."""
     from asker import AskingTask
@@ -120,3 +126,11 @@ def test_frames_share_no_subject_with_the_near_miss_test(build):
     trained = {word for rows, _ in lexicon.DOMAINS for row in rows for word in row}
     assert tested
     assert not tested & trained
+
+
+def test_no_training_document_has_a_held_out_subject(build):
+    tests = map(json.loads, build.mixture.TEST.read_text("utf-8").splitlines())
+    subjects = [each for test in tests if test["part"] == "held out" for each in test["subjects"]]
+    trained = (build.labelled.LABELS / "documents.jsonl").read_text("utf-8")
+    assert subjects
+    assert not [subject for subject in subjects if subject in trained]

@@ -1,5 +1,6 @@
 import json
 import random
+import sys
 
 import pytest
 import torch
@@ -11,6 +12,7 @@ from dokhae.reading.windows import Windower
 from dokhae.training.distill import DistilledTask, Teacher, fitting
 from dokhae.training.examples import Split
 from dokhae.training.samples import make_samples
+from dokhae.training.stepper import Stepper
 
 CPU = torch.device("cpu")
 QUESTION, TEXT = "훈민정음은 누가 만들었나?", "훈민정음은 세종이 만들었다."
@@ -72,3 +74,16 @@ def test_a_narrow_student_learns_from_two_teachers(cli, tiny_checkpoint, tmp_pat
         == 0
     )
     assert dokhae.evaluate(data, model=student).exact_match > 90
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked")
+def test_batches_from_workers_teach_the_same(tiny_checkpoint, tmp_path, monkeypatch):
+    data, model = tmp_path / "data.jsonl", tiny_checkpoint()
+    rows = [{"question": QUESTION, "context": "1 " * n + TEXT, "answer": "세종"} for n in range(8)]
+    data.write_text("\n".join(map(json.dumps, rows)))
+    losses = []
+    for spare in (0, 2):
+        monkeypatch.setattr(Stepper, "_spare_cores", lambda self, spare=spare: spare)
+        options = {"model": model, "teacher": model, "epochs": 2, "batch_size": 3}
+        losses.append([e["loss"] for e in dokhae.train(data, tmp_path / str(spare), **options)])
+    assert losses[0] == pytest.approx(losses[1])

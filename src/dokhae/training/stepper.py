@@ -37,10 +37,7 @@ class Stepper:
 
     def feed(self, batches: Sequence[Any]) -> Iterable[list[Part]]:
         """This process's parts of each batch, ready for `step`."""
-        # Workers inherit the task, which only a fork can give them.
-        forks = self.accelerator.device.type == "cuda" and sys.platform == "linux"
-        workers = forks and min(self._task.workers, cores() // self.accelerator.num_processes - 1)
-        if workers < 1:
+        if (workers := min(self._task.workers, self._spare_cores())) < 1:
             return map(self._parts, batches)
         return DataLoader(
             batches,  # type: ignore[arg-type]
@@ -48,9 +45,14 @@ class Stepper:
             collate_fn=self._parts,
             num_workers=workers,
             prefetch_factor=_AHEAD,
-            pin_memory=True,
+            pin_memory=self.accelerator.device.type == "cuda",
             multiprocessing_context="fork",
         )
+
+    def _spare_cores(self) -> int:
+        # Workers inherit the task, which only a fork can give them.
+        forks = self.accelerator.device.type == "cuda" and sys.platform == "linux"
+        return cores() // self.accelerator.num_processes - 1 if forks else 0
 
     def _parts(self, batch: Any) -> list[Part]:
         accelerator, processes = self.accelerator, self.accelerator.num_processes
