@@ -78,34 +78,23 @@ class Recipe:
     def self_taught(self):
         """What a CPU can do. The reader is its own teacher, so it changes only where it errs."""
 
-        def drawn(questions, count, rng):
-            return rng.sample(questions, min(count, len(questions)))
-
-        def cut(question, share, rng):
-            short = question.answer and rng.random() < share
-            return labelled.shortened(question, rng) if short else question
-
-        def written():
+        def lessons():
             rng = random.Random(0)
             found = [
-                cut(question, 0.3, rng) if "title" in row else question
+                labelled.shortened(question, rng)
+                if "title" in row and question.answer and rng.random() < 0.3
+                else question
                 for row, each in self.model_labelled[0]
                 for question in each
             ]
-            found += drawn(self.labelled(SQUAD), 700, rng)
-            return found + drawn(labelled.load(self.near_misses(1))[: self.size.frames], 1000, rng)
+            missed = labelled.load(self.near_misses(1))[: self.size.frames]
+            for questions in (self.labelled(SQUAD), missed):
+                found += rng.sample(questions, min(1000, len(questions)))
+            return found
 
-        def english():
-            rng = random.Random(1)
-            found = drawn(self.labelled(SQUAD), 5000, rng) + drawn(self.questions()[0], 1500, rng)
-            return [cut(question, 0.4, rng) for question in found]
-
-        model = self._student or "built-in"
-        for lessons, rate in ((written, 7e-5), (english, 5e-5)):
-            name = f"self-{lessons.__name__}"
-            options = {"teacher": model, "batch_size": self.size.batch // 2}
-            model = self.trained(name, [self.written(name, lessons)], model, rate, 1, **options)
-        return model
+        model, name = self._student or "built-in", "self-taught"
+        options = {"teacher": model, "batch_size": self.size.batch // 2}
+        return self.trained(name, [self.written(name, lessons)], model, 7e-5, 1, **options)
 
     def student(self):
         """It learns the teacher's logits and states, on every kind of question."""
