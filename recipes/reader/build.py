@@ -21,7 +21,7 @@ import labelled
 import mixture
 import vocabulary
 from asker import AskingTask
-from package import package
+from package import blend, package
 from stream import Stream, asked_questions
 
 import dokhae
@@ -36,6 +36,7 @@ STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEACHER = "FacebookAI/xlm-roberta-large"
 SQUAD = "squad/train-v1.1-subset.json"
 HELD_OUT = 12  # every so-manyth model-labelled text is never trained on
+_SELF_TAUGHT_SHARE = 0.8  # of the way to its new weights; the whole way costs English 1.6 F1
 _COPIES = 8  # times that the asker is given each made-up document
 
 
@@ -94,7 +95,8 @@ class Recipe:
 
         model, name = self._student or "built-in", "self-taught"
         options = {"teacher": model, "batch_size": self.size.batch // 2}
-        return self.trained(name, [self.written(name, lessons)], model, 7e-5, 1, **options)
+        taught = self.trained(name, [self.written(name, lessons)], model, 7e-5, 1, **options)
+        return self.folder("blended", lambda out: blend(model, taught, _SELF_TAUGHT_SHARE, out))
 
     def student(self):
         """It learns the teacher's logits and states, on every kind of question."""

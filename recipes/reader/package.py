@@ -14,6 +14,20 @@ from dokhae.reading.checkpoint import open_checkpoint
 from dokhae.reading.settings import BUILT_IN, NETWORK, TOKENIZER, Settings
 
 
+def blend(start, trained, share, folder):
+    """Write the weights `share` of the way from `start` to `trained`, which forget less."""
+    before, after = open_checkpoint(start), open_checkpoint(trained)
+    earlier = before.weights()
+    weights = {
+        name: share * value + (1 - share) * earlier.get(name, value)
+        for name, value in after.weights().items()
+    }
+    save_file(weights, folder / "model.safetensors")
+    for name in ("config.json", TOKENIZER):
+        shutil.copy(after.folder / name, folder)
+    after.settings().save(folder)
+
+
 def package(model, questions, folder):
     """`questions` are those to fit the probes on."""
     checkpoint = open_checkpoint(model)

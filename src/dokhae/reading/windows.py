@@ -22,8 +22,8 @@ QUESTION_TOKENS = 64
 CHARACTER_BUCKETS = 8192
 DEAD = -1e4  # the logit of a row that cannot be chosen, such as padding
 _SMALLEST_WINDOW = 16
-_NARROWED_FROM = 150  # passage tokens; fewer would save little, and lose answers
-_KEPT_SHARES, _FEWEST_KEPT = np.array([0.65, 0.3, 0.18]), np.array([80, 56, 44])
+_NARROWED_FROM = 200  # passage tokens; fewer would save little, and lose answers
+_KEPT_SHARES, _FEWEST_KEPT = np.array([0.85, 0.55, 0.35]), np.array([80, 56, 44])
 # The tokenizer needs a few hundred bytes a character, so long text reaches it in pieces.
 PIECE = re.compile(r"(?s).{1,20000}(?:(?<=\S)(?= )|\Z)|.{1,20000}(?=\s)|.{1,20000}")
 
