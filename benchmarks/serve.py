@@ -12,7 +12,7 @@ import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import numpy as np
@@ -20,6 +20,7 @@ import psutil
 from measure import DOKHAE, data_folder
 
 import dokhae
+from dokhae.reading.asking import as_json_object
 from dokhae.text.sentences import sentence_around
 
 
@@ -82,7 +83,7 @@ def measure(server, port, options):
     bodies = [json.dumps({"question": q, "context": c}).encode() for q, c in pairs]
     reader = dokhae.Reader()
     expected = [
-        {"question": question, "answers": [asdict(answer) for answer in answers]}
+        {"question": question, "answers": list(map(as_json_object, answers))}
         for (question, _), answers in zip(pairs, reader.ask_many(pairs), strict=True)
     ]
 

@@ -12,7 +12,7 @@ import logging
 import random
 import tempfile
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
 
@@ -36,7 +36,7 @@ STUDENT = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 TEACHER = "FacebookAI/xlm-roberta-large"
 SQUAD = "squad/train-v1.1-subset.json"
 HELD_OUT = 12  # every so-manyth model-labelled text is never trained on
-_SELF_TAUGHT_SHARE = 0.8  # of the way to its new weights; the whole way costs English 1.6 F1
+_SELF_TAUGHT = 0.8  # of the way to the new weights; the whole way costs English
 _COPIES = 8  # times that the asker is given each made-up document
 
 
@@ -79,24 +79,36 @@ class Recipe:
     def self_taught(self):
         """What a CPU can do. The reader is its own teacher, so it changes only where it errs."""
 
-        def lessons():
-            rng = random.Random(0)
-            found = [
+        def drawn(questions, count, rng):
+            return rng.sample(questions, min(count, len(questions)))
+
+        def written(contrasts, rng):
+            return [
                 labelled.shortened(question, rng)
                 if "title" in row and question.answer and rng.random() < 0.3
                 else question
                 for row, each in self.model_labelled[0]
+                if (row.get("style") == "contrast") == contrasts
                 for question in each
             ]
-            missed = labelled.load(self.near_misses(1))[: self.size.frames]
-            for questions in (self.labelled(SQUAD), missed):
-                found += rng.sample(questions, min(1000, len(questions)))
-            return found
 
-        model, name = self._student or "built-in", "self-taught"
-        options = {"teacher": model, "batch_size": self.size.batch // 2}
-        taught = self.trained(name, [self.written(name, lessons)], model, 7e-5, 1, **options)
-        return self.folder("blended", lambda out: blend(model, taught, _SELF_TAUGHT_SHARE, out))
+        def general(rng):
+            missed = labelled.load(self.near_misses(1))[: self.size.frames]
+            found = written(False, rng) + drawn(self.labelled(SQUAD), 1000, rng)
+            return found + drawn(missed, 1000, rng)
+
+        def contrasts(rng):
+            found = drawn(written(True, rng), 6000, rng) + drawn(self.labelled(SQUAD), 400, rng)
+            return found + drawn(written(False, rng), 1500, rng)
+
+        model = self._student or "built-in"
+        for lessons, rate in ((general, 7e-5), (contrasts, 6e-5)):
+            name = f"self-{lessons.__name__}"
+            file = self.written(name, partial(lessons, random.Random(0)))
+            options = {"teacher": model, "batch_size": self.size.batch // 2}
+            taught = self.trained(name, [file], model, rate, 1, **options)
+            model = self.folder(f"{name}-blended", partial(blend, model, taught, _SELF_TAUGHT))
+        return model
 
     def student(self):
         """It learns the teacher's logits and states, on every kind of question."""

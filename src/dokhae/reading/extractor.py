@@ -19,7 +19,7 @@ from dokhae.text.normalize import normalize
 
 CHUNK = 256  # pairs in memory at once: enough to keep every core busy
 _USUAL_BYTES = 800
-_LEAST, _MOST = -0.4, 1.7  # doublings of that size which count
+_LEAST, _MOST = 0.5, 1.7  # doublings of that size which count
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Extractor:
                 yield [Span(*passage.to_original(s.start, s.end), s.margin) for s in found[index]]
 
     def allowance(self, text: str) -> float:
-        """What a plain text adds to its margins. A reader that learnt its near misses from short
-        texts is too wary of long ones."""
+        """What a plain text adds to its margins. A reader that learnt many near misses is too
+        wary, and more so of long texts."""
         doublings = math.log2(max(size(text), 1) / _USUAL_BYTES)
         return self.windower.settings.leniency * min(max(doublings, _LEAST), _MOST)
 
