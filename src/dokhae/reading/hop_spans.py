@@ -21,17 +21,18 @@ from dokhae.search.facts import Fact, Topic, folded, mentions
 from dokhae.text.normalize import nfc
 
 FEATURES = {
-    "best margin": 0.29,
-    "margin in a whole chain": 0.02,
-    "margin after a bridge": 0.06,
-    "best chain through its sentence": 0.09,
-    "best chain through its topic": 0.89,
-    "words from the question": -0.50,
-    "is a bridge": 0.13,
-    "is a bridge, and the question opens by asking which": 1.01,
-    "lacks the number asked for": -0.95,
-    "is a number, and a name is asked for": -0.22,
-    "long": -0.84,
+    "best margin": 0.25,
+    "margin in a whole chain": 0.10,
+    "margin after a bridge": 0.11,
+    "best chain through its sentence": 0.03,
+    "best chain through its topic": 0.45,
+    "words from the question": -0.75,
+    "is a bridge": 0.23,
+    "is a bridge, and the question opens by asking which": 1.05,
+    "is a bridge, and the question asks for something of it": -0.55,
+    "lacks the number asked for": -1.30,
+    "is a number, and a name is asked for": -0.39,
+    "long": -0.76,
 }
 WEIGHTS = np.array(list(FEATURES.values()))
 _CHAINS, _CLOSE = 2, 3.0  # chains that are read, if their scores are this close to the best
@@ -49,6 +50,7 @@ _HAS_NUMBER = re.compile(
 )
 _ASKS_NAME = re.compile(r"(?i)^\W*(?:who|where)\b|\bwhom?\W*$|누[구가]|어디")
 _OPENS_WHICH = re.compile(r"(?i)\W*(?:\w+ )?(?:which|who|what(?! (?:is|was|are|were|year)))\b")
+_OPENS_ATTRIBUTE = re.compile(r"(?i)\W*wh(?:o|at) (?:is|was) the (?!name)\w+ of\b")
 
 
 @dataclass(frozen=True)
@@ -119,10 +121,12 @@ def _looks(question: str, text: str, chain: Chain) -> list[float]:
     words = folded(text).split()
     bridges = [folded(name) for name in chain.bridges if name]
     bridge = any(mentions(folded(text), name) or mentions(name, folded(text)) for name in bridges)
+    attribute = bool(_OPENS_ATTRIBUTE.match(question))
     return [
         (sum(mentions(folded(question), f" {word} ") for word in words) / len(words)) ** 2,
         bridge,
-        bridge and bool(_OPENS_WHICH.match(question)),
+        bridge and not attribute and bool(_OPENS_WHICH.match(question)),
+        bridge and attribute,
         bool(_ASKS_NUMBER.search(question)) and not _HAS_NUMBER.search(text),
         bool(_ASKS_NAME.search(question)) and text[0].isdigit(),
         np.log(max(len(words) / 3, 1)),

@@ -39,6 +39,7 @@ def follow(
         return [], []
     best = found[0]
     margin = best.margin - _ASTRAY * _unmet(question, best.chain)
+    margin += extractor.allowance(Joined.of(best.chain.facts).text)
     return (
         [replace(each.answer, support=support(_needed(each))) for each in found],
         [margin + _SCALE * float((each.features - best.features) @ WEIGHTS) for each in found],
