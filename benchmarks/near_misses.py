@@ -3,7 +3,7 @@
     python benchmarks/near_misses.py [MODEL]
 
 The questions of near_misses.jsonl are model-labelled. Its subjects and sentence frames are not in
-the recipe's lexicon. Runs and thresholds were compared on its "tuning" part, and not on the other.
+the recipe's lexicon. Runs and thresholds were compared on its "tuning" parts, and not the other.
 A reply is right if it holds the answer and at most 8 characters more.
 """
 

@@ -18,6 +18,7 @@ from dokhae.text.hangul import is_syllable
 from dokhae.text.normalize import normalize
 
 CHUNK = 256  # pairs in memory at once: enough to keep every core busy
+_SAMPLE = 400  # characters that tell a text's language
 _USUAL_BYTES = 800
 _LEAST, _MOST = 0.5, 1.7  # doublings of that size which count
 
@@ -47,8 +48,10 @@ class Extractor:
                 yield [Span(*passage.to_original(s.start, s.end), s.margin) for s in found[index]]
 
     def allowance(self, text: str) -> float:
-        """What a plain text adds to its margins. A reader that learnt many near misses is too
-        wary, and more so of long texts."""
+        """What a plain Korean text adds to its margins. A reader that learnt many Korean near
+        misses is too wary, and more so of long texts."""
+        if sum(map(is_syllable, text[:_SAMPLE])) < len(text[:_SAMPLE]) / 20:
+            return 0.0
         doublings = math.log2(max(size(text), 1) / _USUAL_BYTES)
         return self.windower.settings.leniency * min(max(doublings, _LEAST), _MOST)
 

@@ -22,6 +22,7 @@ from dokhae.text.normalize import nfc
 MOST_HOPS = 8
 _LONGEST_QUESTION = 2000  # characters
 _SCALE, _ASTRAY = 4.0, 20.0  # in margins: a point of score, and a chain that lacks every name
+_DOUBT = 1.0  # of margin, that a reader takes off because no one sentence fits the whole question
 _LEAST_GAIN = 0.05  # of the question's terms
 
 
@@ -38,8 +39,7 @@ def follow(
     if not found:
         return [], []
     best = found[0]
-    margin = best.margin - _ASTRAY * _unmet(question, best.chain)
-    margin += extractor.allowance(Joined.of(best.chain.facts).text)
+    margin = best.margin + _DOUBT - _ASTRAY * _unmet(question, best.chain)
     return (
         [replace(each.answer, support=support(_needed(each))) for each in found],
         [margin + _SCALE * float((each.features - best.features) @ WEIGHTS) for each in found],

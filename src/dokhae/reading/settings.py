@@ -31,7 +31,7 @@ class Settings:
     sure: float = 5.0  # the margin from which a skimmed answer stands
     threshold: float = 0.0  # a best margin at or below it is "no answer"
     brevity: float = 0.0  # the weight of `spans.decode`'s length prior, for a Korean question
-    leniency: float = 0.0  # the margin that a plain text gains for each doubling of its size
+    leniency: float = 0.0  # the margin that plain Korean gains for each doubling of its size
     task: Literal["extractive", "choice"] = "extractive"
 
     def resized(self, window: int | None, overlap: int | None) -> "Settings":
