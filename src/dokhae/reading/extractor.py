@@ -15,7 +15,7 @@ from dokhae.reading.skim import excerpt
 from dokhae.reading.spans import Span, decode, merge
 from dokhae.reading.windows import Windower
 from dokhae.text.hangul import is_syllable
-from dokhae.text.normalize import normalize
+from dokhae.text.normalize import nfc, normalize
 
 CHUNK = 256  # pairs in memory at once: enough to keep every core busy
 _SAMPLE = 400  # characters that tell a text's language
@@ -50,6 +50,7 @@ class Extractor:
     def allowance(self, text: str) -> float:
         """What a plain Korean text adds to its margins. A reader that learnt many Korean near
         misses is too wary, and more so of long texts."""
+        text = nfc(text)
         if sum(map(is_syllable, text[:_SAMPLE])) < len(text[:_SAMPLE]) / 20:
             return 0.0
         doublings = math.log2(max(size(text), 1) / _USUAL_BYTES)
