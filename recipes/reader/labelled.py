@@ -47,6 +47,7 @@ def load(path, limit=None, trim=False):
 
 def model_labelled(data):
     """The rows of labels/, each with its questions. Those on Wikipedia hold only offsets."""
+    # Rows are held out by their number, so a new file goes last.
     for file in (LABELS / f"{name}.jsonl" for name in ("documents", "wikipedia", "contrasts")):
         for row in map(json.loads, file.read_text("utf-8").splitlines()):
             context = row.get("context")

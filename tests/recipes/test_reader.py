@@ -131,6 +131,7 @@ def test_frames_share_no_subject_with_the_near_miss_test(build):
 def test_no_training_document_has_a_held_out_subject(build):
     tests = map(json.loads, build.mixture.TEST.read_text("utf-8").splitlines())
     subjects = [each for test in tests if test["part"] == "held out" for each in test["subjects"]]
-    trained = (build.labelled.LABELS / "documents.jsonl").read_text("utf-8")
+    files = (build.labelled.LABELS / f"{name}.jsonl" for name in ("documents", "contrasts"))
+    trained = "".join(file.read_text("utf-8") for file in files)
     assert subjects
     assert not [subject for subject in subjects if subject in trained]

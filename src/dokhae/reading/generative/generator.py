@@ -165,13 +165,14 @@ class Generator:
     def _ranked(self, readings: list[_Reading], top_k: int) -> list[tuple[float, Answer]]:
         found = [(r, written) for r in readings for written in r.written if written.text]
         found.sort(key=lambda c: (not c[0].answered, -c[1].rank - math.log(c[0].sheet.weight)))
-        alike: dict[str | None, list[tuple[_Reading, Written]]] = {}
+        alike: dict[str, list[tuple[_Reading, Written]]] = {}
         for reading, written in found:
-            alike.setdefault(written.text, []).append((reading, written))
+            alike.setdefault(written.text or "", []).append((reading, written))
         kept: dict[str, tuple[float, Answer]] = {}
-        for (reading, written), *_ in alike.values():
+        for text, writers in alike.items():
+            reading, written = writers[0]
             # Several windows may write the same words, and only one of them hold them.
-            places = [r.sheet.place(w.text or "", r.prompt) for r, w in alike[written.text]]
+            places = [r.sheet.place(text, r.prompt) for r, _ in writers]
             answer = min(places, key=lambda place: place.start is None)
             if answer.start is None and self._decoding.spans_only:
                 continue  # the model copied a label of ours, such as a file's name
